@@ -1,0 +1,1 @@
+include $(wildcard */commands.mk */*/commands.mk)
