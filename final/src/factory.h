@@ -1,0 +1,28 @@
+/* Makes the pool's threads: their stack, name, signal mask and hooks. */
+#ifndef FACTORY_H
+#define FACTORY_H
+
+#include <pthread.h>
+#include <signal.h>
+
+#include "tpool.h"
+
+#define THREAD_NAME_SIZE 16 /* Linux keeps 15 bytes and the '\0' */
+
+/* Nothing here changes after tp_factory_init, so any thread may read it without a lock. */
+typedef struct {
+    tpool_thread_factory settings;
+    char name[THREAD_NAME_SIZE];
+    sigset_t signal_mask; /* that of the thread that made the pool */
+} thread_factory;
+
+void tp_factory_init(thread_factory *factory, tpool_thread_factory settings);
+
+/* Starts a thread in start(arg). False if the system would not. */
+bool tp_factory_start_thread(const thread_factory *factory, void *(*start)(void *), void *arg);
+
+/* The first and the last thing that such a thread does. Both run user code: hold no lock. */
+void tp_factory_enter_thread(const thread_factory *factory, size_t number);
+void tp_factory_exit_thread(const thread_factory *factory);
+
+#endif

@@ -1,0 +1,67 @@
+#include "queue.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Both are powers of two, and so is every size between and beyond. */
+#define FIRST_SLOT_COUNT 8
+#define RESERVE_SLOT_COUNT 8192
+
+/* The slot of the task that is `place` places behind the oldest. The & is a cheaper %. */
+static size_t slot_at(const task_queue *queue, size_t place)
+{
+    return (queue->oldest + place) & (queue->slot_count - 1);
+}
+
+static bool set_slot_count(task_queue *queue, size_t slot_count)
+{
+    if (slot_count > SIZE_MAX / sizeof *queue->slots)
+        return false;
+    tpool_task *slots = realloc(queue->slots, slot_count * sizeof *slots);
+    if (slots == NULL)
+        return false;
+    queue->slots = slots;
+    queue->slot_count = slot_count;
+    return true;
+}
+
+/* Doubles a full ring. The tasks that had wrapped round its end move to just after that end. */
+static bool grow(task_queue *queue)
+{
+    size_t old_end = queue->slot_count;
+    if (!set_slot_count(queue, old_end == 0 ? FIRST_SLOT_COUNT : 2 * old_end))
+        return false;
+    memcpy(queue->slots + old_end, queue->slots, queue->oldest * sizeof *queue->slots);
+    return true;
+}
+
+bool tp_queue_push(task_queue *queue, tpool_task task)
+{
+    if (queue->length == queue->slot_count && !grow(queue))
+        return false;
+    queue->slots[slot_at(queue, queue->length)] = task;
+    queue->length++;
+    return true;
+}
+
+tpool_task tp_queue_pop(task_queue *queue)
+{
+    tpool_task task = queue->slots[queue->oldest];
+    queue->oldest = slot_at(queue, 1);
+    queue->length--;
+    return task;
+}
+
+void tp_queue_trim(task_queue *queue)
+{
+    if (queue->length > 0 || queue->slot_count <= RESERVE_SLOT_COUNT)
+        return;
+    queue->oldest = 0;
+    set_slot_count(queue, RESERVE_SLOT_COUNT); /* if this fails, the large ring still works */
+}
+
+void tp_queue_free(task_queue *queue)
+{
+    free(queue->slots);
+}

@@ -1,0 +1,114 @@
+/* A new task goes to the first of these that will have it:
+ *   1. a new worker, while there are fewer than core_threads
+ *   2. the queue, while there is room
+ *   3. a new worker, while there are fewer than max_threads
+ *   4. the on_full policy
+ */
+#include "pool.h"
+
+/* Above a lowered max, a worker with no task is about to leave and will take none.
+ * Needs the lock. */
+static size_t usable_workers(const tpool *pool)
+{
+    size_t max = pool->config.max_threads;
+    if (pool->threads <= max)
+        return pool->threads;
+    return pool->active > max ? pool->active : max;
+}
+
+/* Each worker is a place for one task, and the queue adds queue_capacity more. So a task on its
+ * way to an idle worker uses none of the capacity, however slowly that wakes. Needs the lock. */
+static bool has_room(const tpool *pool)
+{
+    if (pool->config.queue_capacity == 0 && !pool->config.hand_off)
+        return true;
+    return pool->active + pool->queue.length < usable_workers(pool) + pool->config.queue_capacity;
+}
+
+/* Needs the lock. */
+static tpool_status enqueue(tpool *pool, tpool_task task)
+{
+    if (!tp_queue_push(&pool->queue, task))
+        return TPOOL_NO_MEMORY;
+    tp_idle_wake_one(&pool->idle);
+    return TPOOL_OK;
+}
+
+/* Decides where a new task goes. Needs the lock. */
+static tpool_status admit(tpool *pool, tpool_task task)
+{
+    if (pool->state != TPOOL_RUNNING)
+        return TPOOL_CLOSED;
+    if (pool->threads < pool->config.core_threads || pool->threads == 0) {
+        tpool_status status = tp_start_worker(pool, task);
+        /* If that failed the queue will do, as long as there is a worker to empty it. */
+        if (status == TPOOL_OK || pool->threads == 0 || !has_room(pool))
+            return status;
+    }
+    if (has_room(pool))
+        return enqueue(pool, task);
+    if (pool->threads < pool->config.max_threads)
+        return tp_start_worker(pool, task);
+    return TPOOL_FULL;
+}
+
+/* Needs the lock. */
+static tpool_status wait_for_room(tpool *pool, tpool_task task)
+{
+    if (tp_is_own_worker(pool))
+        return TPOOL_DEADLOCK; /* if every worker waited here, none would make room */
+    tpool_status status = TPOOL_FULL;
+    while (status == TPOOL_FULL) {
+        pthread_cond_wait(&pool->room_freed, &pool->lock);
+        status = admit(pool, task);
+    }
+    return status;
+}
+
+/* User code that a policy wants called. It has to wait until submit has unlocked. */
+typedef struct {
+    tpool_task to_run;
+    tpool_task to_drop;
+} after_unlock;
+
+/* Deals with a task that found the pool full. Needs the lock. */
+static tpool_status apply_policy(tpool *pool, tpool_task task, after_unlock *later)
+{
+    switch (pool->config.on_full) {
+    case TPOOL_ABORT:
+        break;
+    case TPOOL_CALLER_RUNS:
+        later->to_run = task;
+        return TPOOL_OK;
+    case TPOOL_DISCARD:
+        later->to_drop = task;
+        pool->dropped++;
+        return TPOOL_OK;
+    case TPOOL_DISCARD_OLDEST:
+        later->to_drop = tp_queue_pop(&pool->queue);
+        pool->dropped++;
+        return enqueue(pool, task); /* cannot fail: the pop has freed a slot */
+    case TPOOL_BLOCK:
+        return wait_for_room(pool, task);
+    }
+    return TPOOL_FULL;
+}
+
+tpool_status tpool_submit(tpool *pool, tpool_task task)
+{
+    if (pool == NULL || task.run == NULL)
+        return TPOOL_BAD_ARGUMENT;
+    after_unlock later = {0};
+    tp_lock(&pool->lock);
+    tpool_status status = admit(pool, task);
+    if (status == TPOOL_FULL) {
+        pool->rejected++;
+        status = apply_policy(pool, task, &later);
+    }
+    pthread_mutex_unlock(&pool->lock);
+
+    if (later.to_run.run != NULL)
+        later.to_run.run(later.to_run.arg);
+    drop_task(later.to_drop);
+    return status;
+}
