@@ -1,0 +1,32 @@
+#!/bin/sh
+# install.sh FOLDER: installs what CI needs and does not have. The Debian packages go into the
+# system. ruff and zig, which Debian lacks, go from conda-forge into FOLDER/conda, and FOLDER/bin
+# gets links to just those two, so that conda's own Python stays off the PATH.
+set -eu
+tools=$1
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+missing=$(tr -d '\r' <"$(dirname "$0")/packages.txt" | sed 's/#.*//' | xargs -n 1 |
+    while read -r package; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            echo "$package"
+    done)
+if [ -n "$missing" ]; then
+    as_root apt-get update -qq
+    # shellcheck disable=SC2086 # one word a package
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing
+fi
+
+if [ ! -x "$tools/bin/ruff" ] || [ ! -x "$tools/bin/zig" ]; then
+    if ! command -v micromamba >/dev/null; then
+        echo "This needs micromamba, to install ruff and zig. See https://mamba.readthedocs.io" >&2
+        exit 2
+    fi
+    micromamba create --yes --quiet --prefix "$tools/conda" \
+        --override-channels --channel conda-forge ruff=0.16 zig=0.15
+    mkdir -p "$tools/bin"
+    ln -sf "$tools/conda/bin/ruff" "$tools/conda/bin/zig" "$tools/bin/"
+fi
