@@ -57,7 +57,7 @@ if setarch -R true >/dev/null 2>&1; then
     give_up "$name cannot start even an empty program, with or without setarch -R:" <<'END'
 So address randomisation is not the cause. A sanitizer also needs unlimited virtual memory
 (see `ulimit -v`), and its leak check cannot run inside a debugger or strace.
-Try the other compiler too: CC=gcc or CC=clang.
+Try another compiler too: CC=gcc or CC=clang. musl-gcc has no sanitizers.
 END
 fi
 
