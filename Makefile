@@ -1,1 +1,41 @@
-include $(wildcard */commands.mk */*/commands.mk)
+# The front door. The other commands are in the commands.mk beside the code that they run.
+# Settings such as STEP=04 reach the scripts through the environment.
+
+COMMANDS := Makefile $(sort $(wildcard */commands.mk */*/commands.mk))
+.PHONY: help run diff test tsan valgrind asan explore soak clean
+.DEFAULT_GOAL := help
+
+## run [STEP=]: build and run a step's demo
+run:
+	@sh steps/common/run.sh
+
+## diff STEP=: show what a step changed
+diff:
+	@sh steps/common/diff.sh
+
+## test [STEP=] [TEST=]: check the rules, up to that step
+## tsan [STEP=] [TEST=]: the same under ThreadSanitizer: data races
+## valgrind [STEP=] [TEST=]: the same under Memcheck and Helgrind
+## asan [STEP=] [TEST=]: the same under AddressSanitizer and UBSan
+## explore [STEP=] [TEST=]: the same in thousands of thread orders
+test tsan valgrind asan explore:
+	@sh tests/check.sh $@
+
+## soak [ROUNDS=] [SEED=]: a long random test of the library
+soak:
+	@STEP=final TEST=random_calls ROUNDS="$${ROUNDS:-5000}" TIME_LIMIT="$${TIME_LIMIT:-3600}" \
+		sh tests/check.sh test
+
+include $(filter-out Makefile,$(COMMANDS))
+
+## clean: remove build/, and nothing of yours
+clean:
+	rm -rf build
+
+## help: this list
+help:
+	@awk -F ': ' '/^## / { name = substr($$1, 4); \
+		printf "make %-27s %s\n", name, substr($$0, length($$1) + 3) }' $(COMMANDS)
+	@echo
+	@echo 'STEP is a number, or final. Add POOL=folder to check a pool of your own,'
+	@echo 'or give PROGRAM=file.c to run or check any pthreads program.'

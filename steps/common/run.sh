@@ -1,0 +1,37 @@
+#!/bin/sh
+# Builds and runs a step's demo, step 00's programs, or the PROGRAM that the user names.
+set -u
+. tests/steps.sh
+. tests/build.sh
+
+# shellcheck disable=SC2086 # ARGS holds several words
+run_program() {
+    (set -f && exec ${RUN-} "$scratch/program" ${ARGS-})
+}
+
+begin_build run
+if [ -n "${PROGRAM-}" ]; then
+    [ -f "$(users_path "$PROGRAM")" ] || die "PROGRAM=$PROGRAM is not a file."
+    build_program "$(users_path "$PROGRAM")" && run_program
+    exit
+fi
+
+choose_step "${STEP:-07}"
+choose_pool
+if [ "$number" -eq 0 ]; then
+    for name in create_and_join race mutex condition thread_per_task; do
+        echo "== $name.c"
+        build_program "$step_dir/$name.c" || exit
+        run_program || [ "$name" = race ] || exit # race.c is wrong on purpose
+    done
+    exit 0
+fi
+
+compile_pool plain "" || exit
+# On standard input, so that the demo gets the pool's tpool.h and not the one beside it.
+# shellcheck disable=SC2086 # flags split on purpose
+{ echo "#line 1 \"$step_dir/demo.c\"" && cat "$step_dir/demo.c"; } |
+    $CC $FLAGS -Isteps/common -I"$header" -x c - -c -o "$scratch/demo.o" &&
+    $CC $FLAGS "$scratch/demo.o" "$scratch"/plain/*.o ${LDFLAGS-} -o "$scratch/program" &&
+    run_program || exit
+[ -n "${STEP-}" ] || printf '\nThat is the pool that you will build. Begin at steps/00-threads/README.md\n'

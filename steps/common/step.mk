@@ -1,0 +1,10 @@
+# Inside a step's folder, every command is the root's, with STEP set to that folder.
+ROOT := $(dir $(lastword $(MAKEFILE_LIST)))../..
+GOALS := $(or $(MAKECMDGOALS),run)
+export CALLED_FROM := $(CURDIR)
+STEP := $(lastword $(subst /, ,$(CURDIR)))
+export STEP
+
+.PHONY: $(GOALS)
+$(GOALS):
+	@$(MAKE) --no-print-directory -C $(ROOT) $@

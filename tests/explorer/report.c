@@ -1,0 +1,175 @@
+/* Prints a run: a row for each step, a column for each thread, and the dull parts folded. */
+#include "explorer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define PLACE_WIDTH 22
+#define ROWS_SHOWN 28  /* about; with the heading and the verdict, a screenful */
+#define SET_UP_SHOWN 8 /* of the test's own steps before those */
+
+static bool shown[MAX_ROWS];
+
+const char *row_text(const step *described)
+{
+    static char text[128];
+    if (described->kind != MEMORY)
+        return step_text(described);
+    snprintf(text, sizeof text, "%s: %.44s", described->text, source_line(step_site(described)));
+    return text;
+}
+
+static bool only_reads(const step *access)
+{
+    return strcmp(access->text, "reads") == 0;
+}
+
+/* A plain access matters only if another thread touches the same place, and one of them writes. */
+static bool is_noise(const row *r)
+{
+    if (r->what.kind != MEMORY || r->mark != TAKEN)
+        return false;
+    if (!only_reads(&r->what) && strcmp(r->what.text, "writes") != 0)
+        return false;
+    for (const row *other = run->rows; other < run->rows + run->row_count; other++)
+        if (other->what.kind == MEMORY && other->what.number == r->what.number &&
+            (other->mark != TAKEN ||
+             (other->who != r->who && !(only_reads(&r->what) && only_reads(&other->what)))))
+            return false;
+    return true;
+}
+
+/* Shows up to `count` rows from `from` on, going forward (1) or back (-1). */
+static void show(int from, int direction, int count)
+{
+    for (int i = from; i >= 0 && i < run->row_count && count > 0; i += direction) {
+        if (!is_noise(&run->rows[i])) {
+            shown[i] = true;
+            count--;
+        }
+    }
+}
+
+/* What led to each delay and what came of it, and the end. Before those, what the test did. */
+static void choose_rows(void)
+{
+    int delays = 0;
+    for (int i = 0; i < run->row_count; i++)
+        delays += run->rows[i].mark != TAKEN;
+    int share = ROWS_SHOWN / (delays + 1) < 6 ? 6 : ROWS_SHOWN / (delays + 1);
+    for (int i = 0; i < run->row_count; i++) {
+        if (run->rows[i].mark != TAKEN) {
+            show(i - 1, -1, 3);
+            show(i, 1, share - 1);
+        }
+    }
+    show(run->row_count - 1, -1, delays == 0 ? ROWS_SHOWN - SET_UP_SHOWN : share - 2);
+
+    int first = 0;
+    while (first < run->row_count && !shown[first])
+        first++;
+    for (int i = first - 1, left = SET_UP_SHOWN; i >= 0 && left > 0; i--) {
+        shown[i] = run->rows[i].what.kind == NOTE && run->rows[i].who->is_tests_own;
+        left -= shown[i];
+    }
+}
+
+static int column_width(void)
+{
+    int width = world->now.threads <= 3 ? 14 : 10;
+    FOR_EACH_THREAD (t)
+        if ((int)strlen(t->name) >= width)
+            width = (int)strlen(t->name) + 1;
+    return width;
+}
+
+static void print_row(const row *r)
+{
+    printf("%c %-*s ", r->mark == TAKEN ? ' ' : '>', PLACE_WIDTH, step_place(&r->what));
+    for (const thread *t = world->threads; t < r->who; t++)
+        printf("%-*s", column_width(), "|");
+    if (r->mark != PASSED_OVER)
+        printf("%s\n", row_text(&r->what));
+    else
+        printf("DELAYED before it %s\n", row_text(&r->what));
+}
+
+static void print_shown_rows(void)
+{
+    printf("  %-*s", PLACE_WIDTH, "");
+    FOR_EACH_THREAD (t)
+        printf(" %-*s", t + 1 < world->threads + world->now.threads ? column_width() - 1 : 0,
+               t->name);
+    printf("\n");
+
+    int folded = 0;
+    bool past_set_up = false;
+    for (int i = 0; i < run->row_count; i++) {
+        const row *r = &run->rows[i];
+        if (!shown[i]) {
+            folded += r->what.kind != MEMORY;
+            continue;
+        }
+        past_set_up |= r->what.kind != NOTE;
+        if (folded > 0 && past_set_up) {
+            printf("  ... %d %s folded\n", folded, folded == 1 ? "step" : "steps");
+            folded = 0;
+        }
+        print_row(r);
+    }
+}
+
+void print_last_rows(int count)
+{
+    memset(shown, 0, sizeof shown);
+    show(run->row_count - 1, -1, count);
+    print_shown_rows();
+}
+
+static void print_verdict(void)
+{
+    printf("\n%s\n", outcome->message);
+    if (run->last_access.number != 0 || strncmp(outcome->message, "Crash: Seg", 10) == 0) {
+        hook_site site = step_site(&run->last_access);
+        printf("  %s was at %s: %s\n", run->running->name, step_place(&run->last_access),
+               source_line(site));
+    } else if (outcome->stuck || world->now.threads > 1) {
+        printf("%s", outcome->stuck ? "" : "At that moment:\n");
+        print_threads(step_place);
+    }
+    if (outcome->stuck && run->running->next.kind == RUN && !run->running->ended &&
+        run->row_count < MAX_ROWS)
+        printf("%s never took another step: it is in an endless loop, or in a blocking call\n"
+               "that the explorer does not model, such as read.\n",
+               run->running->name);
+}
+
+static void print_replay(const test *failed, const char *label, const char *extra)
+{
+    printf("%s ", label);
+    print_command(failed);
+    printf(" SCHEDULE=");
+    print_schedule();
+    printf("%s\n", extra);
+}
+
+void print_report(const test *failed)
+{
+    print_heading(failed);
+    int delays = delays_taken();
+    if (delays == 0)
+        printf("It fails in the usual order, with no delay:\n\n");
+    else
+        printf("It fails with %d %s, marked >:\n\n", delays, delays == 1 ? "delay" : "delays");
+
+    memset(shown, 0, sizeof shown);
+    if (setting("FULL", 0))
+        memset(shown, true, sizeof shown);
+    else
+        choose_rows();
+    print_shown_rows();
+    print_verdict();
+    printf("\n");
+    print_replay(failed, "Replay, unfolded:", " FULL=1");
+    print_replay(failed, "Replay under gdb:", " GDB=1");
+}

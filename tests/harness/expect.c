@@ -1,0 +1,40 @@
+/* Comparing what happened with what was expected. */
+#include <string.h>
+
+#include "test.h"
+
+static const char *or_none(const char *text)
+{
+    return text[0] == '\0' ? "none" : text;
+}
+
+void expect_text(const char *file, int line, const char *what, const char *actual,
+                 const char *expected)
+{
+    if (strcmp(actual, expected) != 0)
+        fail("%s:%d: %s\n  expected: %s\n  got:      %s", file, line, what, or_none(expected),
+             or_none(actual));
+}
+
+void expect_between(const char *file, int line, const char *what, long long actual, long long least,
+                    long long most)
+{
+    if (actual >= least && actual <= most)
+        return;
+    if (least == most)
+        fail("%s:%d: %s\n  expected: %lld\n  got:      %lld", file, line, what, least, actual);
+    fail("%s:%d: %s\n  expected: %lld to %lld\n  got:      %lld", file, line, what, least, most,
+         actual);
+}
+
+const char *status_name(int status)
+{
+    static const char *const names[] = {
+        "TPOOL_OK",        "TPOOL_BAD_ARGUMENT",    "TPOOL_BAD_THREADS",  "TPOOL_NO_MEMORY",
+        "TPOOL_NO_THREAD", "TPOOL_CLOSED",          "TPOOL_DEADLOCK",     "TPOOL_FULL",
+        "TPOOL_BAD_QUEUE", "TPOOL_MAX_UNREACHABLE", "TPOOL_BAD_DURATION", "TPOOL_TIMEOUT",
+        "TPOOL_CANCELLED",
+    };
+    bool known = status >= 0 && status < (int)(sizeof names / sizeof *names);
+    return known ? names[status] : "a number that is no tpool_status";
+}

@@ -1,0 +1,67 @@
+/* What a test can do to the world that its pool lives in, and ask of it. */
+#ifndef CONTROL_H
+#define CONTROL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "include/model_hooks.h"
+
+/* Waits until every other thread is blocked. After it, what has not happened will not. */
+#define settle() settle_at(HOOK_SITE(""))
+void settle_at(hook_site at);
+
+/* A line in the explorer's report, with the number in place of %n. */
+void note(hook_site at, const char *text, int64_t number);
+
+/* While this is on, the explorer neither reports steps nor counts them towards a livelock. */
+void bulk_work(bool on);
+
+/* A gate holds threads until it is opened, and then stays open. Unlike a mutex, it orders no
+ * memory in a race detector's eyes, so it hides no race. */
+#define MAX_GATES 512
+void wait_at_gate(int number);
+void pass_gate(int number); /* does not wait, but the explorer may delay a thread here */
+void open_gate(int number, hook_site at);
+void open_every_gate(hook_site at);
+
+/* The clock stands still unless the test moves it. Neither of these settles. */
+#define MILLISECONDS INT64_C(1000000)
+#define SECONDS (1000 * MILLISECONDS)
+#define HOURS (3600 * SECONDS)
+#define advance_clock(nanoseconds) advance_clock_at(nanoseconds, HOOK_SITE(""))
+#define shift_wall_clock(nanoseconds) shift_wall_clock_at(nanoseconds, HOOK_SITE(""))
+void advance_clock_at(int64_t nanoseconds, hook_site at);
+void shift_wall_clock_at(int64_t nanoseconds, hook_site at);
+int64_t elapsed_time(void);
+
+/* Makes every wait on a condition variable return, as POSIX allows at any time. */
+#define wake_everyone_spuriously() wake_everyone_at(HOOK_SITE(""))
+void wake_everyone_at(hook_site at);
+int64_t wakeups(void); /* how many waits have returned so far */
+
+/* Lets this many more succeed, and fails all after them. */
+#define UNLIMITED (-1)
+void allow_allocations(int count);
+void allow_threads(int count);
+int refusals(void); /* how many of either have been failed so far */
+
+size_t bytes_in_use(void);
+int blocks_in_use(void);
+
+/* The threads that the code under test has started. */
+int threads_started(void);
+int threads_alive(void);
+int threads_to_join(void); /* ended, and not joined yet */
+
+/* 0 on the main thread, and then in the order in which threads were started. */
+int thread_number(void);
+
+/* A thread of the test's own. The limits and counts above leave it out. */
+#define spawn(function, arg) spawn_at(function, arg, HOOK_SITE(#function))
+#define join(number) join_at(number, HOOK_SITE(""))
+int spawn_at(void *(*function)(void *), void *arg, hook_site at);
+void join_at(int number, hook_site at);
+
+#endif

@@ -1,0 +1,65 @@
+# shellcheck shell=sh
+# Sourced by the other scripts, from the root: finding steps, and the files that a user names.
+
+die() {
+    printf '%s\n' "$@" >&2
+    exit 2
+}
+
+all_steps() {
+    for folder in steps/[0-9][0-9]-* final; do
+        echo "${folder#steps/}"
+    done
+}
+
+# Sets step (04-max-threads), short (04), number (4), step_dir, and the folders of its pool:
+# step_sources and step_header.
+choose_step() {
+    wanted=$(basename -- "$1" | tr '[:upper:]' '[:lower:]')
+    for step in $(all_steps) ''; do
+        short=${step%%-*}
+        case $wanted in "$step" | "$short" | "${short#0}") break ;; esac
+    done
+    [ -n "$step" ] || die "There is no step '$1'. STEP is one of:" "$(all_steps | sed 's/^/  /')"
+    # shellcheck disable=SC2034 # for the scripts that source this one
+    if [ "$step" = final ]; then
+        number=10 step_dir=final step_sources=final/src step_header=final/include
+    else
+        number=${short#0} step_dir=steps/$step step_sources=steps/$step step_header=steps/$step
+    fi
+}
+
+# A path as the user typed it, perhaps inside a step's folder, as seen from the root.
+users_path() {
+    case $1 in
+    \~/*) printf '%s\n' "$HOME/${1#??}" ;;
+    /*) printf '%s\n' "$1" ;;
+    -*) printf '%s\n' "${CALLED_FROM:-.}/$1" ;;
+    *) printf '%s\n' "${CALLED_FROM:+$CALLED_FROM/}$1" ;;
+    esac
+}
+
+# Sets pool and header: the folders of the sources to check, and of their tpool.h.
+choose_pool() {
+    pool=$step_sources header=$step_header
+    [ -n "${POOL-}" ] || return 0
+    [ "$number" -gt 0 ] || die "Step 00 has no pool. To check a program of your own, use PROGRAM=file.c."
+    pool=$(users_path "${POOL%/}")
+    [ -d "$pool" ] || die "POOL=$POOL is not a folder."
+    find "$pool/" -maxdepth 1 -name '*.c' ! -name demo.c | grep -q . ||
+        die "POOL=$POOL holds no .c file, apart from any demo.c."
+    # The pool's sources would find a tpool.h beside them first, so the tests must use it too.
+    if [ -f "$pool/tpool.h" ] && ! cmp -s "$pool/tpool.h" "$header/tpool.h"; then
+        [ -n "${SUITE-}" ] || echo "Using $pool/tpool.h, which differs from step $short's. Delete it to use the step's."
+        header=$pool
+    fi
+}
+
+# NAME=value as a shell would need it typed, after a space; nothing if the value is empty.
+assignment() {
+    case $2 in
+    '') ;;
+    *[!A-Za-z0-9_./,=+-]*) printf " %s='%s'" "$1" "$(printf '%s' "$2" | sed "s/'/'\\\\''/g")" ;;
+    *) printf ' %s=%s' "$1" "$2" ;;
+    esac
+}

@@ -1,0 +1,209 @@
+/* Rules 8.1 to 8.3. */
+#define _GNU_SOURCE
+
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "counter.h"
+#include "tasks.h"
+
+#define NAME_SIZE 64
+
+static void copy_own_name(void *name)
+{
+    pthread_getname_np(pthread_self(), name, NAME_SIZE);
+}
+
+/* With a keep_alive of zero, each task gets a new worker. */
+static const char *name_of_next_worker(tpool *pool)
+{
+    static char name[NAME_SIZE];
+    EXPECT_OK(tpool_submit(pool, (tpool_task){.run = copy_own_name, .arg = name}));
+    EXPECT_OK(tpool_wait_idle(pool, TPOOL_FOREVER));
+    settle();
+    return name;
+}
+
+TEST(workers_are_named, "8.1", "Workers are NAME-1, NAME-2, ..., and the name is copied.")
+{
+    char name[] = "disk%s";
+    tpool *pool = POOL(.max_threads = 1, .keep_alive = SECS(0), .thread_factory = {.name = name});
+    memset(name, 'x', strlen(name));
+    EXPECT_TEXT(name_of_next_worker(pool), "disk%s-1");
+    EXPECT_TEXT(name_of_next_worker(pool), "disk%s-2");
+    destroy(pool);
+}
+
+TEST(long_name_keeps_number, "8.1", "A long name is cut so that the number survives.")
+{
+    tpool *pool = POOL(.max_threads = 1, .keep_alive = SECS(0),
+                       .thread_factory = {.name = "a-very-long-name-indeed"});
+    for (int worker = 1; worker <= 9; worker++) {
+        EXPECT_OK(submit(pool, worker));
+        settle();
+    }
+    const char *name = name_of_next_worker(pool);
+    CHECK(strncmp(name, "a-very-long-", 12) == 0);
+    EXPECT_TEXT(strrchr(name, '-'), "-10");
+    destroy(pool);
+}
+
+static void copy_own_stack_size(void *size)
+{
+#ifdef __APPLE__
+    *(size_t *)size = pthread_get_stacksize_np(pthread_self());
+#else
+    pthread_attr_t attributes;
+    pthread_getattr_np(pthread_self(), &attributes);
+    pthread_attr_getstacksize(&attributes, size);
+    pthread_attr_destroy(&attributes);
+#endif
+}
+
+static size_t stack_given_for(size_t asked)
+{
+    size_t given = 0;
+    tpool *pool = POOL(.core_threads = 1, .thread_factory = {.stack_size = asked});
+    EXPECT_OK(tpool_submit(pool, (tpool_task){.run = copy_own_stack_size, .arg = &given}));
+    destroy(pool);
+    return given;
+}
+
+TEST(stack_size, "8.1", "stack_size is raised to the system's minimum and to whole pages.")
+{
+    size_t megabyte = (size_t)1 << 20;
+    /* The detectors add to a stack, and the C library may reuse a larger one. */
+    EXPECT_BETWEEN(stack_given_for(1), PTHREAD_STACK_MIN, 4 * megabyte);
+    EXPECT_BETWEEN(stack_given_for(12 * megabyte + 1), 12 * megabyte + 1, 16 * megabyte);
+}
+
+TEST(impossible_stack, "A5", "A stack that cannot exist is a thread that cannot start.")
+{
+    tpool *pool = POOL(.core_threads = 1, .thread_factory = {.stack_size = SIZE_MAX});
+    EXPECT_STATUS(submit(pool, 1), TPOOL_NO_THREAD);
+    destroy(pool);
+}
+
+static struct hook_log {
+    tpool *pool;
+    counter starts;
+    counter exits;
+} hooks;
+
+static _Thread_local int starts_on_this_thread;
+
+static void count_start(void *context)
+{
+    CHECK(context == &hooks);
+    CHECK(tpool_get_stats(hooks.pool).threads > 0); /* hooks may call the pool */
+    starts_on_this_thread++;
+    counter_add(&hooks.starts, 1);
+}
+
+static void count_exit(void *context)
+{
+    CHECK(context == &hooks);
+    EXPECT(starts_on_this_thread, 1);
+    EXPECT_STATUS(tpool_destroy(hooks.pool), TPOOL_DEADLOCK); /* still one of its workers */
+    tpool_get_stats(hooks.pool);
+    counter_add(&hooks.exits, 1);
+}
+
+static void expect_started(tpool *pool)
+{
+    (void)pool;
+    EXPECT(starts_on_this_thread, 1);
+}
+
+TEST(hooks_run_once_each, "8.2", "Each worker runs on_start before its tasks, and on_exit after.")
+{
+    tpool_thread_factory factory = {
+        .on_start = count_start, .on_exit = count_exit, .context = &hooks};
+    hooks.pool = POOL(.core_threads = 2, .thread_factory = factory);
+    EXPECT_OK(submit_task(hooks.pool, .number = 1, .then = expect_started));
+    EXPECT_OK(tpool_prestart(hooks.pool));
+    settle();
+    EXPECT(counter_get(&hooks.starts), 2);
+    EXPECT_OK(submit_task(hooks.pool, .number = 2, .then = expect_started));
+    EXPECT(counter_get(&hooks.exits), 0);
+    destroy(hooks.pool);
+    EXPECT(counter_get(&hooks.exits), 2);
+}
+
+static void slow_exit(void *context)
+{
+    (void)context;
+    wait_at_gate(100 + counter_add(&hooks.exits, 1));
+}
+
+TEST(slow_on_exit, "8.2",
+     "on_exit runs once a worker has left the count, and destroy waits for it.")
+{
+    tpool *pool = POOL(.max_threads = 1, .thread_factory = {.on_exit = slow_exit});
+    warm_up(pool, 1);
+    pass_time(60 * SECONDS);
+    EXPECT(counter_get(&hooks.exits), 1);
+    EXPECT_STATS(pool, "threads 0");
+    EXPECT_OK(submit(pool, 1));
+    settle();
+    EXPECT_TEXT(finished_tasks(), "1");
+
+    call *destroying = start_call(destroyer, .pool = pool);
+    release(101); /* the second worker's hook; the first is still in its own */
+    settle();
+    CHECK(!has_returned(destroying));
+    release(100);
+    EXPECT_OK(result_of(destroying));
+}
+
+static bool is_blocked(int signal_number)
+{
+    sigset_t mask;
+    pthread_sigmask(SIG_SETMASK, NULL, &mask);
+    return sigismember(&mask, signal_number) == 1;
+}
+
+static void block_only(int signal_number)
+{
+    sigset_t mask;
+    sigemptyset(&mask);
+    sigaddset(&mask, signal_number);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+static void expect_creators_mask(void *unused)
+{
+    (void)unused;
+    CHECK(is_blocked(SIGUSR1));
+    CHECK(!is_blocked(SIGUSR2));
+}
+
+TEST(signal_mask, "8.3", "Workers have the creator's signal mask, and a submitter keeps its own.")
+{
+    block_only(SIGUSR1);
+    tpool *plain = POOL(.core_threads = 2);
+    tpool *hooked = POOL(.core_threads = 1, .thread_factory = {.on_start = expect_creators_mask});
+    block_only(SIGUSR2);
+    EXPECT_OK(tpool_submit(plain, (tpool_task){.run = expect_creators_mask}));
+    EXPECT_OK(tpool_prestart(hooked));
+    allow_threads(0);
+    EXPECT_STATUS(tpool_prestart(plain), TPOOL_NO_THREAD);
+    CHECK(!is_blocked(SIGUSR1));
+    CHECK(is_blocked(SIGUSR2));
+    destroy(plain);
+    destroy(hooked);
+}
+
+TEST(name_without_memory, "A5", "Whichever allocation fails, a named pool leaks nothing.")
+{
+    tpool_status status = TPOOL_NO_MEMORY;
+    for (int allowed = 0; status == TPOOL_NO_MEMORY; allowed++) {
+        allow_allocations(allowed);
+        status = TRY_CREATE(.core_threads = 1, .thread_factory = {.name = "disk"});
+    }
+    EXPECT_OK(status);
+}
