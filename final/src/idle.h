@@ -1,14 +1,15 @@
 /* The idle workers, newest on top. Each sleeps on a condition variable of its own, so the pool
- * can choose whom to wake. Every function here needs the pool's lock. */
+ * can choose whom to wake. The pool's lock guards the stack. */
 #ifndef IDLE_H
 #define IDLE_H
 
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Lives on its worker's own stack. Signal it only under the lock: after that it may be gone. */
+/* A local variable of its worker, so it is gone when the worker ends. */
 typedef struct idle_worker {
-    pthread_cond_t work_ready;
+    pthread_cond_t work_ready; /* this worker waits here for something to do */
+    pthread_mutex_t pin;       /* held by whoever signals it without the pool's lock */
     struct idle_worker *above;
     struct idle_worker *below;
 } idle_worker;
@@ -16,18 +17,23 @@ typedef struct idle_worker {
 /* All zeros is an empty stack. */
 typedef struct {
     idle_worker *top;
-    bool waking; /* a worker has been signalled, and has not looked at the queue yet */
+    bool waking; /* a worker has been chosen to wake, and has not looked at the queue yet */
 } idle_stack;
 
+/* The worker itself calls these two, first and last, without the lock. */
+void tp_idle_worker_init(idle_worker *worker);
+void tp_idle_worker_destroy(idle_worker *worker);
+
+/* Needs the lock. */
 void tp_idle_push(idle_stack *idle, idle_worker *worker);
 
-/* From anywhere in the stack: the worker that retires is usually at the bottom. */
+/* From anywhere in the stack: the worker that retires is usually at the bottom. Needs the lock. */
 void tp_idle_remove(idle_stack *idle, idle_worker *worker);
 
-/* Makes sure that a worker is on its way, if any is idle. */
-void tp_idle_wake_one(idle_stack *idle);
+/* Wakes the top worker, unless one is waking already. Needs the lock, and unlocks it. */
+void tp_idle_unlock_and_wake_one(idle_stack *idle, pthread_mutex_t *lock);
 
-/* Has every idle worker look at the pool again. Each keeps its place. */
+/* Has every idle worker look at the pool again. Each keeps its place. Needs the lock. */
 void tp_idle_wake_all(idle_stack *idle);
 
 #endif

@@ -20,17 +20,22 @@
 #include "tpool.h"
 
 struct tpool {
+    pthread_mutex_t lock;
+
+    /* Guarded by lock. Every task changes these, so they stand beside it, in few cache lines. */
+    size_t active;
+    uint64_t completed;
+    task_queue queue;
+    idle_stack idle;
+
     thread_factory factory; /* never changes, so it needs no lock */
 
-    pthread_mutex_t lock;
     pthread_cond_t state_changed; /* await_termination and sleep wait here */
     pthread_cond_t went_idle;     /* wait_idle waits here */
     pthread_cond_t room_freed;    /* submitters wait here under TPOOL_BLOCK */
 
     /* Guarded by lock. */
     tpool_config config;
-    task_queue queue;
-    idle_stack idle;
     tpool_state state;
     bool stop_requested; /* stays true when STOPPING gives way to TERMINATED */
     bool anyone_left;
@@ -38,8 +43,6 @@ struct tpool {
     size_t threads;
     size_t peak_threads;
     size_t threads_started;
-    size_t active;
-    uint64_t completed;
     uint64_t rejected;
     uint64_t dropped;
 };
@@ -48,6 +51,16 @@ struct tpool {
 static inline bool is_idle(const tpool *pool)
 {
     return pool->active == 0 && pool->queue.length == 0;
+}
+
+/* While a task is queued and a worker is idle, some worker must be waking. Whoever may have made
+ * that false, by queueing a task or by waking up, lets go of the lock with this. */
+static inline void unlock_and_wake(tpool *pool)
+{
+    if (pool->queue.length > 0)
+        tp_idle_unlock_and_wake_one(&pool->idle, &pool->lock);
+    else
+        pthread_mutex_unlock(&pool->lock);
 }
 
 /* This is user code, like run: hold no lock. */

@@ -4,9 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "processor.h"
+
 /* Both are powers of two, and so is every size between and beyond. */
 #define FIRST_SLOT_COUNT 8
 #define RESERVE_SLOT_COUNT 8192
+
+#define PREFETCH_DISTANCE 16 /* in slots */
 
 /* The slot of the task that is `place` places behind the oldest. The & is a cheaper %. */
 static size_t slot_at(const task_queue *queue, size_t place)
@@ -42,6 +46,8 @@ bool tp_queue_push(task_queue *queue, tpool_task task)
         return false;
     queue->slots[slot_at(queue, queue->length)] = task;
     queue->length++;
+    /* A worker was the last to read the slots ahead, so they are in another core's cache. */
+    prefetch_for_writing(&queue->slots[slot_at(queue, queue->length + PREFETCH_DISTANCE)]);
     return true;
 }
 
@@ -55,7 +61,7 @@ tpool_task tp_queue_pop(task_queue *queue)
 
 void tp_queue_trim(task_queue *queue)
 {
-    if (queue->length > 0 || queue->slot_count <= RESERVE_SLOT_COUNT)
+    if (queue->slot_count <= RESERVE_SLOT_COUNT)
         return;
     queue->oldest = 0;
     set_slot_count(queue, RESERVE_SLOT_COUNT); /* if this fails, the large ring still works */

@@ -20,7 +20,7 @@ bool tp_queue_push(task_queue *queue, tpool_task task);
 /* Removes the oldest task. The queue must not be empty. */
 tpool_task tp_queue_pop(task_queue *queue);
 
-/* If the queue is empty, gives back the memory that a burst took, down to a reserve. */
+/* Gives back the memory that a burst took, down to a reserve. The queue must be empty. */
 void tp_queue_trim(task_queue *queue);
 
 void tp_queue_free(task_queue *queue);

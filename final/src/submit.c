@@ -25,13 +25,10 @@ static bool has_room(const tpool *pool)
     return pool->active + pool->queue.length < usable_workers(pool) + pool->config.queue_capacity;
 }
 
-/* Needs the lock. */
+/* Needs the lock. Submit wakes a worker for the task as it unlocks. */
 static tpool_status enqueue(tpool *pool, tpool_task task)
 {
-    if (!tp_queue_push(&pool->queue, task))
-        return TPOOL_NO_MEMORY;
-    tp_idle_wake_one(&pool->idle);
-    return TPOOL_OK;
+    return tp_queue_push(&pool->queue, task) ? TPOOL_OK : TPOOL_NO_MEMORY;
 }
 
 /* Decides where a new task goes. Needs the lock. */
@@ -105,7 +102,7 @@ tpool_status tpool_submit(tpool *pool, tpool_task task)
         pool->rejected++;
         status = apply_policy(pool, task, &later);
     }
-    pthread_mutex_unlock(&pool->lock);
+    unlock_and_wake(pool);
 
     if (later.to_run.run != NULL)
         later.to_run.run(later.to_run.arg);

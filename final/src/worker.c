@@ -1,11 +1,7 @@
 /* A worker's life: start, run tasks, sleep while there are none, leave.
  *
- * Waking a thread costs as much as a hundred small tasks, so only one is woken at a time:
- *
- *   while a task is queued and a worker is idle, one idle worker is waking.
- *
- * Submit makes that true. The worker that wakes must keep it true, by passing the wake-up on
- * before it does anything else, whether that is to run a task or to leave.
+ * Waking a thread costs as much as a hundred small tasks, so only one is woken at a time. That
+ * one passes the wake-up on, in unlock_and_wake, before it runs its task or leaves.
  */
 #include <stdlib.h>
 
@@ -71,26 +67,19 @@ static bool wait_for_task(tpool *pool, idle_worker *self)
 }
 
 /* Needs the lock. */
-static void pass_wake_up_on(tpool *pool)
-{
-    if (pool->queue.length > 0)
-        tp_idle_wake_one(&pool->idle);
-}
-
-/* Needs the lock. */
 static tpool_task take_task(tpool *pool)
 {
     tpool_task task = tp_queue_pop(&pool->queue);
-    tp_queue_trim(&pool->queue);
+    if (pool->queue.length == 0)
+        tp_queue_trim(&pool->queue);
     pool->active++;
-    pass_wake_up_on(pool);
     return task;
 }
 
 /* Needs the lock, and lets go of it meanwhile: a task may be slow, or may call the pool. */
 static void run_task(tpool *pool, tpool_task task)
 {
-    pthread_mutex_unlock(&pool->lock);
+    unlock_and_wake(pool);
     task.run(task.arg);
     tp_lock(&pool->lock);
     pool->active--;
@@ -98,7 +87,8 @@ static void run_task(tpool *pool, tpool_task task)
     if (is_idle(pool))
         pthread_cond_broadcast(&pool->went_idle);
     /* Wake them all: if only one woke and then failed, the others would sleep beside the room. */
-    pthread_cond_broadcast(&pool->room_freed);
+    if (pool->config.on_full == TPOOL_BLOCK)
+        pthread_cond_broadcast(&pool->room_freed);
 }
 
 /* A thread cannot join itself, so each worker that leaves joins the one that left before it,
@@ -110,10 +100,9 @@ static void leave_and_unlock(tpool *pool)
     pool->anyone_left = true;
     pool->last_to_leave = pthread_self();
     pool->threads--;
-    pass_wake_up_on(pool);
     if (pool->threads == 0 && pool->state != TPOOL_RUNNING)
         tp_advance_state(pool, TPOOL_TERMINATED);
-    pthread_mutex_unlock(&pool->lock);
+    unlock_and_wake(pool);
 
     tp_factory_exit_thread(&pool->factory);
     if (must_join)
@@ -128,7 +117,7 @@ static void *worker_main(void *arg)
     own_pool = pool;
     tp_factory_enter_thread(&pool->factory, start.number);
     idle_worker self;
-    tp_cond_init_monotonic(&self.work_ready);
+    tp_idle_worker_init(&self);
 
     tp_lock(&pool->lock);
     if (start.first_task.run != NULL)
@@ -136,7 +125,7 @@ static void *worker_main(void *arg)
     while (wait_for_task(pool, &self))
         run_task(pool, take_task(pool));
     leave_and_unlock(pool);
-    pthread_cond_destroy(&self.work_ready);
+    tp_idle_worker_destroy(&self);
     return NULL;
 }
 
