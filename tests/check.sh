@@ -73,6 +73,7 @@ rerun_command() {
         assignment "$name" "$(printenv "$name")"
     done
     [ "$CC" = cc ] || assignment CC "$CC"
+    [ -n "${PROGRAM-}" ] || printf ' TEST=' # the test's name follows
 }
 
 count() {
@@ -153,7 +154,7 @@ check_first_program() {
         *) false ;;
         esac && count 1 0 && continue
         cat "$scratch/output"
-        echo "FAIL $name under $pass. Run it again: $(rerun_command) TEST=$name"
+        echo "FAIL $name under $pass. Run it again: $(rerun_command)$name"
         count 0 1
     done
 }

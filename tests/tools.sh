@@ -55,7 +55,7 @@ launch_with_limit() {
     (
         seconds=0
         while [ "$seconds" -lt "${TIME_LIMIT:-10}" ]; do
-            sleep 1 </dev/null >/dev/null 2>&1 &
+            sleep 1 >/dev/null 2>&1 &
             wait $!
             seconds=$((seconds + 1))
         done

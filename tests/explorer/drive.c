@@ -42,15 +42,23 @@ static int failing_option(int index)
     return index < failing_length ? failing[index] : 0;
 }
 
-static void print_hint(void)
+/* True if the choices so far are those of the known failure. If not, says where they part. */
+static bool is_on_track(void)
 {
     for (int i = 0; i < run->planned; i++) {
         if (run->choices[i].taken != failing_option(i)) {
             printf("The failure that the explorer knows goes another way at choice %d.\n", i + 1);
-            return;
+            return false;
         }
     }
-    printf("The explorer would take %d.\n", failing_option(run->planned) + 1);
+    return true;
+}
+
+/* Takes the usual option up to the next choice that matters, or else to the end. */
+static void skip_ahead(void)
+{
+    while (run->planned < failing_length && failing[run->planned] == 0)
+        run->choices[run->planned++].taken = 0;
 }
 
 /* Changes the plan as the person asks. False if they want to stop. */
@@ -59,7 +67,7 @@ static bool take_answer(void)
     int options = run->stopped ? run->choices[run->planned].options : 0;
     for (;;) {
         if (options > 0)
-            printf("1 to %d (Enter is 1), u to undo, h for a hint, q to quit: ", options);
+            printf("1-%d (Enter: 1), u undo, h hint, s skip to what matters, q quit: ", options);
         else
             printf("u to undo, r to restart, q to quit: ");
         char line[256];
@@ -71,8 +79,14 @@ static bool take_answer(void)
 
         if (letter == 'q')
             return false;
-        if (letter == 'h') {
-            print_hint();
+        if (letter == 'h' && options > 0) {
+            if (is_on_track())
+                printf("The explorer would take %d.\n", failing_option(run->planned) + 1);
+        } else if (letter == 's' && options > 0) {
+            if (is_on_track()) {
+                skip_ahead();
+                return true;
+            }
         } else if (letter == 'u' || letter == 'r') {
             run->planned = letter == 'u' && run->planned > 0 ? run->planned - 1 : 0;
             return true;
@@ -85,7 +99,7 @@ static bool take_answer(void)
 
 int drive(const test *chosen)
 {
-    failing_length = run->planned;
+    failing_length = run->choice_count;
     for (int i = 0; i < failing_length; i++)
         failing[i] = run->choices[i].taken;
     printf("You are the scheduler for %s. Make it fail.\n", chosen->name);

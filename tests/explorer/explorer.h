@@ -68,6 +68,7 @@ int delays_taken(void);
 /* source.c */
 hook_site step_site(const step *located);
 const char *step_place(const step *located);
+void improve_names(void);
 const char *source_line(hook_site site);
 
 /* report.c */

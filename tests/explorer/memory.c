@@ -29,21 +29,13 @@ static bool is_private(uintptr_t address)
            (address > locals - THREAD_LOCALS_REACH && address < locals + THREAD_LOCALS_REACH);
 }
 
-static bool is_alone(void)
-{
-    FOR_EACH_THREAD (t)
-        if (t != me && !t->ended)
-            return false;
-    return true;
-}
-
 /* Under a lock, a plain access is no step: a thread that plays by the rules cannot see it. */
 static void touch(const volatile void *address, const char *verb, bool atomic, const void *code)
 {
     if (me == NULL)
         return;
     step access = {.kind = MEMORY, .text = verb, .number = (intptr_t)address, .code = code};
-    if (atomic || (me->locks_held == 0 && !is_private((uintptr_t)address) && !is_alone())) {
+    if (atomic || (me->locks_held == 0 && !is_private((uintptr_t)address) && !is_alone(me))) {
         take_step(access);
         record(access);
     }

@@ -14,8 +14,8 @@ TEST(program, "", "")
     static char name[] = "program";
     char *argv[MAX_ARGUMENTS + 1] = {name};
     int argc = 1;
-    const char *given = getenv("ARGS");
-    char *word = strtok(strdup(given != NULL ? given : ""), " ");
+    char *given = getenv("ARGS");
+    char *word = given != NULL ? strtok(given, " ") : NULL;
     for (; word != NULL; word = strtok(NULL, " ")) {
         if (argc == MAX_ARGUMENTS)
             fail("ARGS has more than %d words.", MAX_ARGUMENTS - 1);

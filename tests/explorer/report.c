@@ -8,6 +8,8 @@
 #define ROWS_SHOWN 28  /* about; with the heading and the verdict, a screenful */
 #define SET_UP_SHOWN 8 /* of the test's own steps before those */
 
+#define ROWS_UNFOLDED 34 /* if that many tell the whole story, nothing in between is folded */
+
 static bool shown[MAX_ROWS];
 
 const char *row_text(const step *described)
@@ -27,6 +29,8 @@ static bool only_reads(const step *access)
 /* A plain access matters only if another thread touches the same place, and one of them writes. */
 static bool is_noise(const row *r)
 {
+    if (r->what.kind == SETTLE) /* once is enough */
+        return r > run->rows && r[-1].what.kind == SETTLE;
     if (r->what.kind != MEMORY || r->mark != TAKEN)
         return false;
     if (!only_reads(&r->what) && strcmp(r->what.text, "writes") != 0)
@@ -68,6 +72,11 @@ static void choose_rows(void)
     int first = 0;
     while (first < run->row_count && !shown[first])
         first++;
+    int rest = 0;
+    for (int i = first; i < run->row_count && rest <= ROWS_UNFOLDED; i++)
+        rest += !is_noise(&run->rows[i]);
+    if (rest <= ROWS_UNFOLDED)
+        show(first, 1, rest);
     for (int i = first - 1, left = SET_UP_SHOWN; i >= 0 && left > 0; i--) {
         shown[i] = run->rows[i].what.kind == NOTE && run->rows[i].who->is_tests_own;
         left -= shown[i];
@@ -96,6 +105,7 @@ static void print_row(const row *r)
 
 static void print_shown_rows(void)
 {
+    improve_names();
     printf("  %-*s", PLACE_WIDTH, "");
     FOR_EACH_THREAD (t)
         printf(" %-*s", t + 1 < world->threads + world->now.threads ? column_width() - 1 : 0,
@@ -133,9 +143,9 @@ static void print_verdict(void)
         hook_site site = step_site(&run->last_access);
         printf("  %s was at %s: %s\n", run->running->name, step_place(&run->last_access),
                source_line(site));
-    } else if (outcome->stuck || world->now.threads > 1) {
-        printf("%s", outcome->stuck ? "" : "At that moment:\n");
-        print_threads(step_place);
+    } else if (outcome->stuck || !is_alone(run->running)) {
+        printf("%s", outcome->stuck ? "" : "The other threads, at that moment:\n");
+        print_threads(step_place, outcome->stuck ? NULL : run->running);
     }
     if (outcome->stuck && run->running->next.kind == RUN && !run->running->ended &&
         run->row_count < MAX_ROWS)
@@ -153,6 +163,25 @@ static void print_replay(const test *failed, const char *label, const char *extr
     printf("%s\n", extra);
 }
 
+/* For a program that draws the schedule: a line for each row, with tabs between the fields. */
+static void write_trace(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    if (file == NULL) {
+        perror(path);
+        return;
+    }
+    static const char *const marks[] = {"taken", "delayed", "unusual"};
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+        hook_site site = step_site(&r->what);
+        if (!is_noise(r))
+            fprintf(file, "%s\t%s\t%s\t%s\t%d\t%s\n", r->who->name, marks[r->mark],
+                    shown[r - run->rows] ? "shown" : "folded", site.file ? site.file : "",
+                    site.line, row_text(&r->what));
+    }
+    fclose(file);
+}
+
 void print_report(const test *failed)
 {
     print_heading(failed);
@@ -168,6 +197,8 @@ void print_report(const test *failed)
     else
         choose_rows();
     print_shown_rows();
+    if (getenv("SCHEDULE_TRACE") != NULL)
+        write_trace(getenv("SCHEDULE_TRACE"));
     print_verdict();
     printf("\n");
     print_replay(failed, "Replay, unfolded:", " FULL=1");

@@ -127,7 +127,7 @@ static int line_up(thread **line)
 
 static thread *pick_next(void)
 {
-    thread *line[MAX_THREADS];
+    static thread *line[MAX_THREADS];
     int count = line_up(line);
     if (count == 0)
         fail_stuck();
@@ -169,18 +169,10 @@ void wait_for_first_turn(void)
     just_started = true;
 }
 
-static bool all_have_ended(void)
-{
-    FOR_EACH_THREAD (t)
-        if (!t->ended)
-            return false;
-    return true;
-}
-
 void give_up_turn(void)
 {
     just_started = false;
-    if (!all_have_ended()) /* as they have after main calls pthread_exit */
+    if (!is_alone(me)) /* the last thread is alone if main called pthread_exit */
         sem_post(&batons[pick_next() - world->threads]);
 }
 

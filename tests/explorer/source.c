@@ -59,6 +59,19 @@ const char *step_place(const step *located)
     return site_place(&(step){.at = step_site(located)});
 }
 
+/* An object that only helpers have touched is called after its line of initialisation. */
+void improve_names(void)
+{
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+        object *named = r->what.object;
+        if (named == NULL || named->name[0] == '&' || !is_in_helper(&r->what))
+            continue;
+        const char *name = strchr(source_line(step_site(&r->what)), '&');
+        if (name != NULL && strncmp(r->what.text, "init", 4) == 0)
+            named->name = strndup(name, strcspn(name, ",); "));
+    }
+}
+
 const char *source_line(hook_site site)
 {
     static char line[512];

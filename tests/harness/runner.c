@@ -62,9 +62,11 @@ void print_heading(const test *failed)
 void print_command(const test *failed)
 {
     const char *command = getenv("RERUN");
-    printf("%s", command != NULL ? command : "make test");
-    if (failed->rule[0] != '\0')
-        printf(" TEST=%s", failed->name);
+    if (command == NULL)
+        command = "make test TEST=";
+    size_t length = strlen(command);
+    bool wants_name = length > 0 && command[length - 1] == '=';
+    printf("%s%s", command, wants_name ? failed->name : "");
 }
 
 static void start_job(int index, verdict (*try_test)(const test *))

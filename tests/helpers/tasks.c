@@ -127,9 +127,11 @@ static void check_nothing_is_left(const char *call_name, hook_site at)
     if (counter_get(&pools_alive) > 0)
         return;
     int threads = threads_alive() + threads_to_join();
-    if (threads > 0)
-        fail("%s:%d: threads left behind by %s (rule 1.4)\n  expected: 0\n  got:      %d", at.file,
-             at.line, call_name, threads);
+    if (threads == 0)
+        return;
+    settle_at(at); /* if they go on to use the freed pool, that makes the better report */
+    fail("%s:%d: threads that %s has not joined (rule 1.4)\n  expected: 0\n  got:      %d", at.file,
+         at.line, call_name, threads);
 }
 
 tpool *new_pool_at(tpool_config config, hook_site at)

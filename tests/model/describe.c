@@ -77,16 +77,16 @@ static void print_wait(const thread *t)
         printf("waits for the others to come to rest");
 }
 
-void print_threads(const char *(*place)(const step *))
+void print_threads(const char *(*place)(const step *), const thread *except)
 {
     FOR_EACH_THREAD (t) {
-        if (t->ended)
+        if (t->ended || t == except)
             continue;
         printf("  %s ", t->name);
         if (t->next.kind == START)
             printf("has not begun to run");
         else if (can_move(t))
-            printf("is running");
+            printf("is free to run");
         else
             print_wait(t);
         const char *where = place(&t->next);

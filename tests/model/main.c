@@ -21,7 +21,7 @@ static verdict try_test(const test *chosen)
         print_heading(current);
         printf("%s\n", outcome->message);
         if (outcome->stuck)
-            print_threads(site_place);
+            print_threads(site_place, NULL);
         printf("Run it again: ");
         print_command(current);
         printf("\n\n");

@@ -105,6 +105,7 @@ typedef struct {
 extern model_world *world;
 extern _Thread_local thread *me;
 
+/* NOLINTNEXTLINE: t is a name to declare, so it cannot have brackets */
 #define FOR_EACH_THREAD(t)                                                                         \
     for (thread *t = world->threads; t < world->threads + world->now.threads; t++)
 
@@ -137,6 +138,7 @@ extern const bool keep_freed_blocks; /* so that a later use can be noticed */
 void reset_world(void);                      /* in the parent, before each run */
 void run_as_main_thread(void (*body)(void)); /* in the child */
 bool can_move(const thread *t);
+bool is_alone(const thread *self); /* all others have ended */
 void take_step(step next);
 _Noreturn void fail_stuck(void);
 __attribute__((format(printf, 2, 3))) _Noreturn void misuse(hook_site at, const char *format, ...);
@@ -150,6 +152,6 @@ int64_t deadline_from(const struct timespec *time, bool relative, hook_site at);
 const char *object_name(const object *named);
 const char *step_text(const step *described);
 const char *site_place(const step *described);
-void print_threads(const char *(*place)(const step *));
+void print_threads(const char *(*place)(const step *), const thread *except);
 
 #endif

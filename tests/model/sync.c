@@ -67,6 +67,7 @@ static void initialise(const void *address, bool recursive, int clock, hook_site
     object *added = add_object(address, at);
     added->recursive = recursive;
     added->clock = clock;
+    record((step){.text = "initialises %o", .object = added, .at = at});
     leave_model();
 }
 
@@ -108,7 +109,7 @@ static void acquire(object *mutex)
 
 static void release(object *mutex, const char *verb, hook_site at)
 {
-    if (mutex->holder != me)
+    if (mutex->holder == NULL || mutex->holder != me)
         misuse(at, "%s %s, which it does not hold", verb, object_name(mutex));
     if (--mutex->depth == 0)
         mutex->holder = NULL;

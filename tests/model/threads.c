@@ -53,12 +53,9 @@ void run_as_main_thread(void (*body)(void))
 static void end_thread(void)
 {
     enter_model();
-    step end = {.text = "ends"};
-    if (me->detached) /* nobody joins it, so others can get ahead of its last moment */
-        take_step(end);
     if (me->locks_held > 0)
         misuse((hook_site){0}, "ends while it still holds a lock");
-    record(end);
+    record((step){.text = "ends"});
     me->ended = true;
     give_up_turn();
 }
@@ -212,7 +209,7 @@ static census count_threads(void)
             continue;
         counts.started++;
         counts.alive += !t->ended;
-        counts.to_join += t->ended && !t->joined && !t->detached;
+        counts.to_join += t->ended && !t->joined;
     }
     leave_model();
     return counts;

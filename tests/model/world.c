@@ -52,6 +52,14 @@ bool can_move(const thread *t)
     return true;
 }
 
+bool is_alone(const thread *self)
+{
+    FOR_EACH_THREAD (t)
+        if (t != self && !t->ended)
+            return false;
+    return true;
+}
+
 void take_step(step next)
 {
     me->next = next;

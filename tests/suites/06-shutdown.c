@@ -126,8 +126,11 @@ static void race_submit_with_shutdown(int idle_workers, bool now)
     else
         tpool_shutdown(pool);
     EXPECT_OK(tpool_await_termination(pool, TPOOL_FOREVER));
+    tpool_stats at_the_end = tpool_get_stats(pool);
     tpool_status status = result_of(submitting);
     CHECK(status == TPOOL_OK || status == TPOOL_CLOSED);
+    int accepted = idle_workers + (status == TPOOL_OK);
+    EXPECT(at_the_end.completed + at_the_end.dropped, accepted);
     EXPECT_STATS(pool, "threads 0, active 0, queued 0");
     destroy(pool);
 }
@@ -399,6 +402,7 @@ TEST(wait_idle_covers_children, "6.6", "wait_idle waits for tasks that tasks sub
 
 static void write_answer(void *answer)
 {
+    pass_gate(1);
     *(int *)answer = 42;
 }
 
