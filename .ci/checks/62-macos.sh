@@ -1,0 +1,29 @@
+#!/bin/sh
+# Every step, the library and its examples compile and link for macOS. Nothing is run.
+set -eu
+if ! command -v zig >/dev/null; then
+    echo "This needs zig. \`.ci/run macos\` installs it and runs this check." >&2
+    exit 2
+fi
+out=build/macos
+mkdir -p "$out"
+export CC="zig cc -target aarch64-macos" CFLAGS="-O0 -Wall -Wextra -Werror"
+
+# link NAME ARGUMENT...
+link() {
+    name=$1
+    shift
+    # shellcheck disable=SC2086 # several words each
+    $CC -std=c11 $CFLAGS -pthread -Isteps/common "$@" -o "$out/program"
+    echo "ok  $name"
+}
+
+for program in steps/00-threads/*.c; do
+    link "$program" "$program"
+done
+for step in steps/0[1-9]-*; do
+    link "$step" "$step"/*.c
+done
+link final -Ifinal/include final/src/*.c final/demo.c
+link libtpool.dylib -Ifinal/include -dynamiclib final/src/*.c
+sh final/examples/build.sh "$out"
