@@ -105,7 +105,6 @@ typedef struct {
 extern model_world *world;
 extern _Thread_local thread *me;
 
-/* NOLINTNEXTLINE: t is a name to declare, so it cannot have brackets */
 #define FOR_EACH_THREAD(t)                                                                         \
     for (thread *t = world->threads; t < world->threads + world->now.threads; t++)
 

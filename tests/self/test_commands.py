@@ -1,0 +1,100 @@
+"""The commands, in a copy of the project whose path has a space."""
+
+import re
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from commands import ROOT, make, run
+
+RUN_TASK = "    task.run(task.arg);\n"
+
+
+class Commands(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(scratch.cleanup)
+        cls.root = Path(scratch.name, "my course")
+        shutil.copytree(ROOT, cls.root, ignore=shutil.ignore_patterns("build", ".git", "work"))
+
+    def make(self, *words, inside=""):
+        return make(*words, folder=self.root / inside)
+
+    def pool_with(self, replacement):
+        """Step 01, with another line where it runs a task."""
+        pool = self.root / "it's mine"
+        shutil.copytree(self.root / "steps/01-fixed-workers", pool, dirs_exist_ok=True)
+        source = (pool / "tpool.c").read_text()
+        self.assertIn(RUN_TASK, source)
+        (pool / "tpool.c").write_text(source.replace(RUN_TASK, replacement + "\n"))
+        return f"POOL={pool.name}"
+
+    def expect_failure(self, expected, *words):
+        status, output = self.make(*words)
+        self.assertNotEqual(status, 0, output)
+        self.assertRegex(output, expected)
+        return output
+
+    def test_ways_to_name_a_step(self):
+        one = (0, "1 passed, 0 failed\n")
+        for step in ("4", "04", "04-max-threads", "steps/04-max-threads/"):
+            self.assertEqual(self.make("test", f"STEP={step}", "TEST=seven_tasks"), one)
+        self.assertEqual(self.make("test", "TEST=seven_tasks", inside="steps/04-max-threads"), one)
+        inside = "steps/04-max-threads"
+        self.assertEqual(self.make("-j4", "test", "TEST=4.5", "POOL=.", inside=inside), one)
+
+    def test_mistakes_list_the_choices(self):
+        self.expect_failure(r"no step '12'[\s\S]*04-max-threads", "test", "STEP=12")
+        self.expect_failure(r"no test 'seven'[\s\S]*one_task", "test", "STEP=1", "TEST=seven")
+        self.expect_failure(r"no bug 'x'[\s\S]*01-if-for-while", "break", "BUG=x")
+        self.expect_failure("is not a folder", "test", "STEP=1", "POOL=nowhere")
+        self.expect_failure("Say which step", "test", "POOL=steps/01-fixed-workers")
+        self.expect_failure("whole number", "explore", "STEP=1", "DELAYS=two")
+
+    def test_a_failure_names_its_rule_and_reruns(self):
+        pool = self.pool_with(RUN_TASK * 2)
+        output = self.expect_failure(r"FAIL one_task\nRule A1", "test", "STEP=1", pool)
+        command = re.search(r"Run it again: (.*)", output).group(1)
+        self.assertIn("0 passed, 1 failed", run(["sh", "-c", command], self.root)[1])
+
+    def test_a_pool_that_stops_the_test_fails_it(self):
+        for line, expected in (
+            ("exit(0);", "exited with status 0"),
+            ("abort();", "Crash"),
+            ("for (;;) {}", "Hang: still not finished"),
+            ("no such thing", "does not build"),
+        ):
+            self.expect_failure(expected, "test", "STEP=1", "TIME_LIMIT=1", self.pool_with(line))
+
+    def test_each_detector_reports_its_kind_of_fault(self):
+        race = "static int count; count++;"
+        overrun = "char *bytes = malloc(8); bytes[8] = 1; free(bytes);"
+        for tool, fault, expected in (
+            ("tsan", race, "ThreadSanitizer: data race"),
+            ("valgrind", race, "Possible data race"),
+            ("valgrind", overrun, "Invalid write"),
+            ("valgrind", "static void *kept; if (!kept) kept = malloc(1);", "still reachable"),
+            ("asan", overrun, "heap-buffer-overflow"),
+            ("asan", "volatile int most = 2147483647; most += 1;", "signed integer overflow"),
+        ):
+            test = "TEST=one_task" if fault != race else "TEST=tasks_run_side_by_side"
+            for compiler in ("CC=gcc", "CC=clang"):
+                with self.subTest(tool=tool, fault=fault, compiler=compiler):
+                    pool = self.pool_with(fault + RUN_TASK)
+                    self.expect_failure(expected, tool, "STEP=1", test, pool, compiler)
+
+    def test_flags_and_headers_are_tracked(self):
+        pool = self.pool_with("#ifdef BROKEN\nabort();\n#endif\n" + RUN_TASK)
+        words = ("test", "STEP=1", "TEST=one_task", pool)
+        self.assertEqual(self.make(*words)[0], 0)
+        self.expect_failure("Crash", *words, "CFLAGS=-DBROKEN")
+        header = self.root / "tests/helpers/tasks.h"
+        self.addCleanup(header.write_text, header.read_text())
+        header.write_text("#error rebuilt\n")
+        self.expect_failure("rebuilt", *words)
+
+    def test_run_and_diff(self):
+        self.assertIn("the reader received 42", self.make("run", inside="steps/00-threads")[1])
+        self.assertIn("+    TPOOL_FULL,", self.make("diff", "STEP=3")[1])
