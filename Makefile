@@ -2,7 +2,7 @@
 # Settings such as STEP=04 reach the scripts through the environment.
 
 COMMANDS := Makefile $(sort $(wildcard */commands.mk */*/commands.mk))
-.PHONY: help run diff test tsan valgrind asan explore soak clean
+.PHONY: help run diff test tsan valgrind asan explore soak coverage clean
 .DEFAULT_GOAL := help
 
 ## run [STEP=]: build and run a step's demo
@@ -26,6 +26,10 @@ soak:
 	@STEP=final TEST=random_calls ROUNDS="$${ROUNDS:-5000}" TIME_LIMIT="$${TIME_LIMIT:-3600}" \
 		sh tests/check.sh test
 
+## coverage: which lines of the library the tests reach
+coverage:
+	@sh tests/coverage.sh
+
 include $(filter-out Makefile,$(COMMANDS))
 
 ## clean: remove build/, and nothing of yours
@@ -35,7 +39,8 @@ clean:
 ## help: this list
 help:
 	@awk -F ': ' '/^## / { name = substr($$1, 4); \
-		printf "make %-27s %s\n", name, substr($$0, length($$1) + 3) }' $(COMMANDS)
+		if (length(name) > 24) name = sprintf("%s\n%29s", name, ""); \
+		printf "make %-24s %s\n", name, substr($$0, length($$1) + 3) }' $(COMMANDS)
 	@echo
 	@echo 'STEP is a number, or final. Add POOL=folder to check a pool of your own,'
 	@echo 'or give PROGRAM=file.c to run or check any pthreads program.'

@@ -25,7 +25,7 @@ def show(bug: Bug, tool: str, **settings: str) -> int:
     pool = bug.plant(Path("build/bugs", bug.name))
     sys.stdout.flush()
     environment = bug.environment(pool, TEST=bug.test, **settings)
-    return subprocess.run(["sh", "tests/check.sh", tool], env=environment).returncode
+    return subprocess.run(["sh", "tests/check.sh", tool], env=environment, check=False).returncode
 
 
 def command_for(bug: Bug) -> str:
@@ -63,6 +63,7 @@ def try_tool(bug: Bug, tool: str, test: str) -> tuple[str, str]:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
+            check=False,
         )
     if done.returncode > FAILED:
         raise BugError(f"{bug.name} could not be run under {tool}:\n{done.stdout}")

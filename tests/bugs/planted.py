@@ -49,7 +49,9 @@ class Bug:
             if source.name not in ("demo.c", "tpool.h"):
                 shutil.copy(source, folder)
         command = ["patch", "-p1", "--fuzz=0", "--force", "--no-backup-if-mismatch"]
-        done = subprocess.run(command, cwd=folder, input=self.patch, text=True, capture_output=True)
+        done = subprocess.run(
+            command, cwd=folder, input=self.patch, text=True, capture_output=True, check=False
+        )
         if done.returncode != 0:
             raise BugError(f"{self.path} does not apply:\n{done.stdout}{done.stderr}")
         return folder

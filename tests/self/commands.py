@@ -20,6 +20,7 @@ def run(command: list[str], folder: Path = ROOT, typed: str = "") -> tuple[int, 
         stderr=subprocess.STDOUT,
         text=True,
         timeout=300,
+        check=False,
     )
     return done.returncode, done.stdout
 

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Every line of the library is reached by a test.
+exec make -s coverage
