@@ -1,0 +1,128 @@
+"""The workloads, and taking samples of them: one fresh process a sample, in shuffled rounds."""
+
+from __future__ import annotations
+
+import os
+import random
+import resource
+import statistics
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from contenders import BUILD, Contender, run
+
+FAR_NS = 250  # a longer round trip than this between two cores makes them "far" apart
+BUSY_CORES = 0.2  # a sample is disturbed if other programs used more than this meanwhile
+
+EVERY_KIND = "ours variant threads native java"
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    heading: str
+    function: str  # in workloads.c, with the two numbers that it is given
+    workers: int
+    number: int
+    kinds: str = EVERY_KIND
+    unit: float = 1  # the sample is divided by this
+    timed: bool = True  # if not, every sample would be the same, and one will do
+
+
+WORKLOADS = [
+    Workload("1x2", "1 x 2", "stream", 2, 1),
+    Workload("4x4", "4 x 4", "stream", 4, 4),
+    Workload("1x64", "1 x 64", "stream", 64, 1),
+    Workload("bursts", "bursts of 64", "bursts", 2, 64),
+    Workload("2us", "2 µs tasks, %", "efficiency", 2, 2000),
+    Workload("20us", "20 µs tasks, %", "efficiency", 2, 20000),
+    Workload("hot", "hot start, µs", "start", 2, 0, unit=1000),
+    Workload("cold", "cold start, µs", "start", 2, 200, unit=1000),
+    Workload("lone", "lone task, µs", "trickle", 2, 200, "ours variant threads native", 1000),
+    Workload("idle", "idle, % of a core", "idle", 2, 20, "ours native"),
+    # One more than a power of two is the worst case for a ring that doubles.
+    Workload("memory", "bytes a task", "memory", 2, 2**20 + 1, "ours", timed=False),
+    Workload("mallocs", "mallocs a task", "allocations", 2, 8192, "ours", timed=False),
+    Workload("1x640", "1 x 640", "stream", 640, 1, "ours"),
+    Workload("1M", "1 million queued", "backlog", 2, 10**6, "ours"),
+    Workload("10M", "10 million queued", "backlog", 2, 10**7, "ours"),
+]
+
+
+@dataclass(frozen=True)
+class Sample:
+    pool: str
+    workload: str
+    value: float
+    round_trip_ns: float
+    disturbed: bool
+
+    @property
+    def distance(self) -> str:
+        return "far" if self.round_trip_ns > FAR_NS else "near"
+
+
+@dataclass
+class Results:
+    samples: list[Sample] = field(default_factory=list)
+
+    def distances(self) -> list[str]:
+        return sorted({sample.distance for sample in self.samples}, reverse=True)
+
+    def values(self, pool: str, workload: str, distance: str | None) -> list[float]:
+        """A disturbed sample counts only where there is no other."""
+        found = [
+            sample
+            for sample in self.samples
+            if (sample.pool, sample.workload) == (pool, workload)
+            and distance in (None, sample.distance)
+        ]
+        return [sample.value for sample in [s for s in found if not s.disturbed] or found]
+
+    def median(self, pool: str, workload: str, distance: str | None) -> float | None:
+        values = self.values(pool, workload, distance)
+        return statistics.median(values) if values else None
+
+
+def others_cpu_seconds() -> float:
+    """Grows by the processor time that is neither idle nor ours."""
+    lines = Path("/proc/stat").read_text().splitlines()
+    ours = {f"cpu{core}" for core in os.sched_getaffinity(0)}
+    rows = [row for row in map(str.split, lines) if row[0] in ours]
+    idle = sum(int(row[4]) + int(row[5]) for row in rows) / os.sysconf("SC_CLK_TCK")
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return len(rows) * time.monotonic() - idle - children.ru_utime - children.ru_stime
+
+
+def take_sample(pool: Contender, command: list[str], workload: Workload, ms: int) -> Sample:
+    began, others_before = time.monotonic(), others_cpu_seconds()
+    printed = run(*command, workload.function, *map(str, [ms, workload.workers, workload.number]))
+    others = (others_cpu_seconds() - others_before) / (time.monotonic() - began)
+    round_trip = float(run(BUILD / "round_trip"))
+    value = float(printed) / workload.unit
+    return Sample(pool.name, workload.name, value, round_trip, others > BUSY_CORES)
+
+
+def show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def measure(
+    commands: dict[Contender, list[str]], workloads: list[Workload], rounds: int, ms: int
+) -> Results:
+    pairs = [(p, w) for p in commands for w in workloads if p.kind in w.kinds.split()]
+    results = Results()
+    for turn in range(1, rounds + 1):
+        if not sys.stderr.isatty():
+            print(f"round {turn} of {rounds}", file=sys.stderr)
+        random.shuffle(pairs)
+        for done, (pool, workload) in enumerate(pairs):
+            bar = "#" * (20 * done // len(pairs))
+            show_progress(f"round {turn} of {rounds} [{bar:20}] {pool.name} {workload.name}")
+            if workload.timed or turn == 1:
+                results.samples.append(take_sample(pool, commands[pool], workload, ms))
+    show_progress("")
+    return results
