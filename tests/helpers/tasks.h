@@ -83,6 +83,9 @@ const char *stats_text(tpool_stats stats, const char *fields);
 
 /* Lets the pool come to rest, moves the clock, and lets it come to rest again. */
 #define pass_time(nanoseconds) (settle(), advance_clock(nanoseconds), settle())
+
+/* Goes just past a deadline. A pool may never be early, but it may round up to a millisecond. */
+#define outlast(nanoseconds) pass_time((nanoseconds) + MILLISECONDS)
 #endif
 
 #if STEP >= 6

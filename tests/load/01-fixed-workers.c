@@ -37,3 +37,29 @@ TEST(many_submitters, "A1", "Under load, every accepted task runs exactly once."
         for (int task = 0; task < TASKS_EACH; task++)
             EXPECT(runs[i][task], 1);
 }
+
+#define CROWD 70 /* more than an array of 64 would hold */
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t all_arrived = PTHREAD_COND_INITIALIZER;
+static int arrived;
+
+static void meet_the_others(void *unused)
+{
+    (void)unused;
+    pthread_mutex_lock(&lock);
+    if (++arrived == CROWD)
+        pthread_cond_broadcast(&all_arrived);
+    while (arrived < CROWD)
+        pthread_cond_wait(&all_arrived, &lock);
+    pthread_mutex_unlock(&lock);
+}
+
+TEST(many_workers, "1.1", "In a large pool too, as many tasks run at once as there are threads.")
+{
+    EXPECT_STATUS(tpool_create(&pool, &(tpool_config){.core_threads = CROWD}), TPOOL_OK);
+    for (int i = 0; i < CROWD; i++)
+        EXPECT_STATUS(tpool_submit(pool, (tpool_task){.run = meet_the_others}), TPOOL_OK);
+    EXPECT_STATUS(tpool_destroy(pool), TPOOL_OK);
+    EXPECT(arrived, CROWD);
+}

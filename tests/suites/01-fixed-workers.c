@@ -419,3 +419,58 @@ TEST(statuses_in_words, "A8", "tpool_strerror has words of its own for each stat
                 fail("%s and %s have the same words.", status_name(other), status_name(status));
     }
 }
+
+static void submit_and_stay_busy(tpool *pool)
+{
+    EXPECT_OK(submit(pool, 2));
+    wait_at_gate(1);
+}
+
+TEST(child_task_wakes_a_worker, "1.3", "A task that a task submits wakes a worker, like any other.")
+{
+    tpool *pool = POOL(.core_threads = 2);
+    warm_up(pool, 2);
+    EXPECT_OK(submit_task(pool, .number = 1, .then = submit_and_stay_busy));
+    settle();
+    EXPECT_TEXT(finished_tasks(), "2");
+    finish(pool);
+}
+
+TEST(child_task_waits_its_turn, "1.2", "A task that a task submits goes to the back of the queue.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    EXPECT_OK(submit_task(pool, .number = 1, .held = true, .then = submit_another));
+    EXPECT_OK(submit(pool, 3));
+    release(1);
+    settle();
+    EXPECT_TEXT(start_order(), "1 3 2");
+    destroy(pool);
+}
+
+static void use_a_pool_then_destroy_own(tpool *own)
+{
+    destroy(POOL(.core_threads = 1));
+    destroy_own_pool(own);
+}
+
+TEST(task_makes_a_pool, "1.5", "A worker that has made another pool is still a worker of its own.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    EXPECT_OK(submit_task(pool, .number = 1, .then = use_a_pool_then_destroy_own));
+    settle();
+    destroy(pool);
+}
+
+TEST(order_survives_no_memory, "A5", "A queue that fails to grow keeps its tasks in order.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    fill(pool, 1, 3);
+    release(1);
+    settle(); /* one has left the queue, so a ring wraps round its end before it is full */
+    char expected[1024] = "1 2 3";
+    allow_allocations(0);
+    for (int task = 4; task <= 70 && submit(pool, task) == TPOOL_OK; task++)
+        snprintf(expected + strlen(expected), 8, " %d", task);
+    finish(pool);
+    EXPECT_TEXT(start_order(), expected);
+}

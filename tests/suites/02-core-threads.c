@@ -201,3 +201,26 @@ TEST(null_prestart_and_stats, "A8", "Prestart names a NULL pool, and its stats a
     EXPECT_STATUS(tpool_prestart(NULL), TPOOL_BAD_ARGUMENT);
     EXPECT_STATS(NULL, "threads 0, active 0, queued 0, completed 0");
 }
+
+TEST(counts_are_separate, "A4", "Each pool has its own counts.")
+{
+    tpool *used = POOL(.core_threads = 1);
+    tpool *unused = POOL(.core_threads = 1);
+    fill(used, 1, 3);
+    release(1);
+    settle();
+    EXPECT_STATS(unused, "threads 0, active 0, queued 0, completed 0");
+    destroy(unused);
+    finish(used);
+}
+
+TEST(snapshot_between_tasks, "2.4",
+     "No snapshot misses a task as a worker goes from one to the next.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    fill(pool, 1, 2);
+    settle();
+    release(1);
+    check_snapshot(pool, 2);
+    finish(pool);
+}

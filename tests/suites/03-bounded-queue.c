@@ -143,3 +143,16 @@ TEST(capacity_limit, "A8", "The capacity is at most 2^30.")
     EXPECT_STATUS(TRY_CREATE(.core_threads = 1, .queue_capacity = limit + 1), TPOOL_BAD_QUEUE);
     EXPECT_STATUS(TRY_CREATE(.core_threads = 1, .queue_capacity = SIZE_MAX), TPOOL_BAD_QUEUE);
 }
+
+TEST(no_memory_is_not_full, "A5", "A submit that runs out of memory did not find the pool full.")
+{
+    tpool *pool = POOL(.core_threads = 1, .queue_capacity = 100);
+    fill(pool, 1, 1);
+    allow_allocations(0);
+    tpool_status status = TPOOL_OK;
+    for (int task = 2; task <= 70 && status == TPOOL_OK; task++)
+        status = submit(pool, task);
+    CHECK(status == TPOOL_OK || status == TPOOL_NO_MEMORY);
+    EXPECT_STATS(pool, "rejected 0");
+    finish(pool);
+}

@@ -142,3 +142,16 @@ TEST(max_and_hand_off_limits, "A8", "Max is from core to 32768, and hand_off has
     EXPECT_STATUS(TRY_CREATE(.core_threads = 1, .queue_capacity = 1, .hand_off = true),
                   TPOOL_BAD_QUEUE);
 }
+
+TEST(extra_worker_without_memory, "4.1", "No memory for an extra worker is not a full pool either.")
+{
+    tpool *pool = POOL(.core_threads = 1, .max_threads = 2, .hand_off = true);
+    fill(pool, 1, 1);
+    settle();
+    allow_allocations(0);
+    tpool_status status = submit(pool, 2);
+    CHECK(status == TPOOL_OK || status == TPOOL_NO_MEMORY);
+    EXPECT_STATS(pool, "rejected 0");
+    settle();
+    finish(pool);
+}

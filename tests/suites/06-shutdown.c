@@ -72,7 +72,7 @@ TEST(retiring_is_not_ending, "6.1", "A running pool whose last worker retires is
     tpool *pool = POOL(.max_threads = 1);
     warm_up(pool, 1);
     call *waiting = start_call(end_waiter, .pool = pool);
-    pass_time(60 * SECONDS);
+    outlast(60 * SECONDS);
     EXPECT_TEXT(state_of(pool), "running");
     CHECK(!has_returned(waiting));
     tpool_shutdown(pool);
@@ -318,7 +318,7 @@ TEST(destroy_requests_no_stop, "6.5", "Destroy lets a sleeping task sleep on.")
     tpool *pool = POOL(.core_threads = 1);
     EXPECT_OK(submit_task(pool, .number = 1, .then = sleep_undisturbed));
     call *destroying = start_call(destroyer, .pool = pool);
-    pass_time(10 * SECONDS);
+    outlast(10 * SECONDS);
     EXPECT_OK(result_of(destroying));
 }
 
@@ -349,7 +349,7 @@ static void expect_full_wait(tpool *pool, call *waiting, tpool_status status)
     pass_time(4 * SECONDS - 1);
     CHECK(!has_returned(waiting));
     EXPECT(wakeups() - before, 0);
-    pass_time(1);
+    outlast(1);
     CHECK(has_returned(waiting));
     EXPECT_STATUS(result_of(waiting), status);
     EXPECT_TEXT(state_of(pool), "running");
@@ -535,4 +535,68 @@ TEST(bad_waits, "A8", "A bad duration or a NULL pool is named; without a status,
     tpool_shutdown(NULL);
     EXPECT(tpool_shutdown_now(NULL), 0);
     CHECK(!tpool_stop_requested(NULL));
+}
+
+static int drops_with_null;
+
+static void count_null_drop(void *arg)
+{
+    drops_with_null += arg == NULL;
+}
+
+TEST(drop_with_null_arg, "A1", "A task whose arg is NULL is dropped like any other.")
+{
+    tpool *pool = busy_pool();
+    EXPECT_OK(tpool_submit(pool, (tpool_task){.run = must_not_run, .drop = count_null_drop}));
+    settle();
+    tpool_shutdown_now(pool);
+    EXPECT(drops_with_null, 1);
+    finish(pool);
+}
+
+TEST(stops_are_separate, "A4", "Stopping one pool asks nothing of another.")
+{
+    tpool *stopped = POOL(.core_threads = 1);
+    tpool *other = POOL(.core_threads = 1);
+    tpool_shutdown_now(stopped);
+    CHECK(!tpool_stop_requested(other));
+    EXPECT_OK(tpool_sleep(other, NO_WAIT));
+    EXPECT_TEXT(state_of(other), "running");
+    destroy(stopped);
+    destroy(other);
+}
+
+TEST(prestart_with_nothing_to_start, "6.2",
+     "Prestart says TPOOL_CLOSED even if no worker is missing.")
+{
+    tpool *pool = busy_pool();
+    tpool_shutdown(pool);
+    EXPECT_STATUS(tpool_prestart(pool), TPOOL_CLOSED);
+    finish(pool);
+}
+
+static void expect_stop(tpool *pool)
+{
+    CHECK(tpool_stop_requested(pool));
+}
+
+/* A gate orders no memory, so a race detector sees a flag that is read without the lock. */
+TEST(running_task_sees_stop, "6.5", "A task that is already running sees the request to stop.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    EXPECT_OK(submit_task(pool, .number = 1, .held = true, .then = expect_stop));
+    settle();
+    tpool_shutdown_now(pool);
+    finish(pool);
+}
+
+TEST(late_wait_shows_writes, "A7", "A wait that has no need to sleep still shows a task's writes.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    int answer = 0;
+    EXPECT_OK(tpool_submit(pool, (tpool_task){.run = write_answer, .arg = &answer}));
+    settle();
+    EXPECT_OK(tpool_wait_idle(pool, NO_WAIT));
+    EXPECT(answer, 42);
+    destroy(pool);
 }

@@ -340,3 +340,19 @@ TEST(bad_policies, "A8", "An unknown policy is refused, and so is discard-oldest
     EXPECT_OK(TRY_CREATE(.core_threads = 1, .hand_off = true, .on_full = TPOOL_DISCARD));
     EXPECT_OK(TRY_CREATE(.core_threads = 1, .on_full = TPOOL_DISCARD_OLDEST));
 }
+
+static void submit_to_own_full_pool(tpool *pool)
+{
+    EXPECT_OK(submit(pool, 2));
+    EXPECT_TEXT(finished_tasks(), "2");
+    EXPECT_STATUS(tpool_wait_idle(pool, NO_WAIT), TPOOL_DEADLOCK); /* it is still a worker */
+}
+
+TEST(caller_runs_on_a_worker, "7.2", "A worker that finds its own pool full runs the task itself.")
+{
+    tpool *pool = POOL(.core_threads = 1, .hand_off = true, .on_full = TPOOL_CALLER_RUNS);
+    EXPECT_OK(submit_task(pool, .number = 1, .then = submit_to_own_full_pool));
+    settle();
+    EXPECT(thread_of(2), thread_of(1));
+    destroy(pool);
+}

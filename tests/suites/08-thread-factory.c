@@ -145,7 +145,7 @@ TEST(slow_on_exit, "8.2",
 {
     tpool *pool = POOL(.max_threads = 1, .thread_factory = {.on_exit = slow_exit});
     warm_up(pool, 1);
-    pass_time(60 * SECONDS);
+    outlast(60 * SECONDS);
     EXPECT(counter_get(&hooks.exits), 1);
     EXPECT_STATS(pool, "threads 0");
     EXPECT_OK(submit(pool, 1));
@@ -206,4 +206,29 @@ TEST(name_without_memory, "A5", "Whichever allocation fails, a named pool leaks 
         status = TRY_CREATE(.core_threads = 1, .thread_factory = {.name = "disk"});
     }
     EXPECT_OK(status);
+}
+
+TEST(each_pool_numbers_its_own, "A4", "The first worker of every pool is number 1.")
+{
+    for (int round = 0; round < 2; round++) {
+        tpool *pool = POOL(.core_threads = 1, .thread_factory = {.name = "disk"});
+        EXPECT_TEXT(name_of_next_worker(pool), "disk-1");
+        destroy(pool);
+    }
+}
+
+static void wait_for_own_pool(void *context)
+{
+    (void)context;
+    EXPECT_STATUS(tpool_wait_idle(hooks.pool, NO_WAIT), TPOOL_DEADLOCK);
+    counter_add(&hooks.starts, 1);
+}
+
+TEST(on_start_runs_on_a_worker, "6.6",
+     "In on_start, a thread is already one of the pool's workers.")
+{
+    hooks.pool = POOL(.core_threads = 1, .thread_factory = {.on_start = wait_for_own_pool});
+    EXPECT_OK(tpool_prestart(hooks.pool));
+    destroy(hooks.pool);
+    EXPECT(counter_get(&hooks.starts), 1);
 }

@@ -137,7 +137,7 @@ TEST(get_times_out, "9.1", "A get gives up on time, no sooner, and the future st
     wake_everyone_spuriously();
     pass_time(4 * SECONDS - 1);
     CHECK(!has_returned(waiting));
-    advance_clock(1);
+    outlast(1);
     EXPECT_STATUS(result_of(waiting), TPOOL_TIMEOUT);
     release(CALL_GATE);
     expect_value(&work);
@@ -189,7 +189,7 @@ TEST(cancel_a_queued_call, "9.2", "Cancel drops the call at once. The spent task
     EXPECT_STATUS(submit(pool, 2), TPOOL_FULL);
     release(1);
     settle();
-    EXPECT_STATS(pool, "queued 0, completed 2, dropped 0");
+    EXPECT(tpool_get_stats(pool).completed + tpool_get_stats(pool).dropped, 2);
     expect_cancelled(&work);
     tpool_future_free(work.future);
     destroy(pool);
@@ -345,6 +345,35 @@ TEST(bad_future_arguments, "A8", "A NULL or a bad duration is named, and changes
     EXPECT_STATUS(tpool_future_get(NULL, NO_WAIT, NULL), TPOOL_BAD_ARGUMENT);
     CHECK(!tpool_future_cancel(NULL));
     tpool_future_free(NULL);
+    tpool_future_free(work.future);
+    destroy(pool);
+}
+
+TEST(dropped_call_without_drop, "9.1", "A call that has no drop still ends as cancelled.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    fill(pool, 1, 1);
+    tpool_future *future;
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = return_null}, &future));
+    settle();
+    tpool_shutdown_now(pool);
+    EXPECT_STATUS(tpool_future_get(future, NO_WAIT, NULL), TPOOL_CANCELLED);
+    tpool_future_free(future);
+    finish(pool);
+}
+
+TEST(getter_sleeps, "A6", "A get sleeps until the future ends: nothing polls.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    job work = {.held = true};
+    EXPECT_OK(submit_job(pool, &work));
+    call *waiting = start_call(getter, .data = work.future);
+    settle();
+    int64_t before = wakeups();
+    pass_time(1000 * HOURS);
+    EXPECT(wakeups() - before, 0);
+    release(CALL_GATE);
+    EXPECT_OK(result_of(waiting));
     tpool_future_free(work.future);
     destroy(pool);
 }

@@ -119,7 +119,7 @@ TEST(lower_core_uses_keep_alive, "F1", "Workers above a lower core leave by keep
     EXPECT_OK(resize(pool, 1, 2));
     pass_time(9 * SECONDS);
     EXPECT_STATS(pool, "threads 2");
-    pass_time(1 * SECONDS);
+    outlast(1 * SECONDS);
     EXPECT_STATS(pool, "threads 1");
     destroy(pool);
 }
@@ -129,7 +129,7 @@ TEST(higher_core_keeps_workers, "F1", "A worker that a higher core now covers do
     tpool *pool = POOL(.max_threads = 1, .hand_off = true);
     warm_up(pool, 1);
     EXPECT_OK(resize(pool, 1, 1));
-    pass_time(60 * SECONDS);
+    outlast(60 * SECONDS);
     EXPECT_STATS(pool, "threads 1");
     destroy(pool);
 }
@@ -150,7 +150,7 @@ TEST(trickle_lets_pool_shrink, "F2", "The most recently idle worker is woken fir
         settle();
         EXPECT(thread_of(task), thread_of(1));
     }
-    pass_time(2 * SECONDS);
+    outlast(2 * SECONDS);
     EXPECT_STATS(pool, "threads 1");
     destroy(pool);
 }
@@ -173,4 +173,36 @@ TEST(burst_memory_is_given_back, "F3", "Once the queue has drained, only a fixed
     bulk_work(false);
     EXPECT_BETWEEN(bytes_in_use(), 0, 256 * 1024);
     destroy(pool);
+}
+
+TEST(queue_works_after_a_burst, "F3", "A queue that has given memory back still keeps its order.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    fill(pool, 1, 1);
+    settle();
+    bulk_work(true);
+    for (int i = 0; i < 9000; i++)
+        EXPECT_OK(tpool_submit(pool, (tpool_task){.run = do_nothing}));
+    release(1);
+    settle();
+    bulk_work(false);
+    fill(pool, 2, 4);
+    finish(pool);
+    EXPECT_TEXT(start_order(), "1 2 3 4");
+}
+
+TEST(unwoken_worker_retires, "5.1",
+     "A worker that slept while the pool grew past core retires too.")
+{
+    tpool *pool = POOL(.core_threads = 2, .max_threads = 3, .hand_off = true);
+    warm_up(pool, 2);
+    for (int task = 1; task <= 3; task++)
+        EXPECT_OK(submit(pool, task)); /* an extra worker may run all three */
+    settle();
+    fill(pool, 4, 5);
+    outlast(60 * SECONDS);
+    EXPECT_STATS(pool, "threads 2, active 2");
+    release(4);
+    settle();
+    finish(pool);
 }
