@@ -1,0 +1,1 @@
+../../final/include/tpool.h
