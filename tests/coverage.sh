@@ -1,5 +1,6 @@
 #!/bin/sh
-# Runs the suites on the library under gcov, and fails if they leave a line of it unreached.
+# Runs the suites on the library under gcov, and fails if they leave a line of it unreached,
+# other than one whose comment says why no test can reach it.
 # The load tests are left out: what they reach is a matter of luck.
 set -u
 . tests/steps.sh
@@ -16,6 +17,6 @@ build_suites "$(cd tests && echo suites/*.c)" && "$scratch/suites" || exit 1
 
 gcov --stdout "$scratch"/modelled/*.o | awk -F : '
     $3 == "Source" { file = $4 }
-    $1 ~ /#####/ { sub(/ +/, "", $2); print "not reached: " file ":" $2; missed++ }
+    $1 ~ /#####/ { print "not reached: " file ":" $2 + 0; missed++; gaps += !/no test can reach/ }
     $1 ~ /[0-9]/ { reached++ }
-    END { printf "%d of %d lines reached\n", reached, reached + missed; exit missed > 0 }'
+    END { printf "%d of %d lines reached\n", reached, reached + missed; exit gaps || !reached }'

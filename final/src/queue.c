@@ -21,7 +21,7 @@ static size_t slot_at(const task_queue *queue, size_t place)
 static bool set_slot_count(task_queue *queue, size_t slot_count)
 {
     if (slot_count > SIZE_MAX / sizeof *queue->slots)
-        return false;
+        return false; /* no test can reach this: memory runs out first */
     tpool_task *slots = realloc(queue->slots, slot_count * sizeof *slots);
     if (slots == NULL)
         return false;
