@@ -69,7 +69,8 @@ def try_tool(bug: Bug, tool: str, test: str) -> tuple[str, str]:
         raise BugError(f"{bug.name} could not be run under {tool}:\n{done.stdout}")
     if done.returncode == 0:
         return "-", done.stdout
-    return "found" if re.search(OWN_REPORT.get(tool, ""), done.stdout) else "test", done.stdout
+    before_crash = done.stdout.partition("Process terminating")[0]  # the rest is its wreckage
+    return "found" if re.search(OWN_REPORT.get(tool, ""), before_crash) else "test", done.stdout
 
 
 def table(bugs: list[Bug]) -> int:

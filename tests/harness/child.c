@@ -49,8 +49,10 @@ void fail(const char *format, ...)
         va_end(arguments);
         if (on_failure != NULL)
             on_failure();
-        /* Not exit: the detectors would then report all that the test had yet to clean up. */
-        kill(getpid(), SIGKILL);
+        /* After an exit, or even a kill, Valgrind would report all that the test had yet to clean
+         * up. It has nothing to say about an exec. */
+        execlp("false", "false", (char *)NULL);
+        _exit(1);
     }
     for (;;)
         pause();
