@@ -29,7 +29,7 @@ static bool set_stack_size(pthread_attr_t *attributes, size_t size)
 
 /* A thread is born with its starter's signal mask. With every signal blocked for that moment,
  * none can reach the new thread before it has put on its own mask. */
-static bool start_with_signals_blocked(const pthread_attr_t *attributes, void *(*start)(void *),
+static bool start_with_signals_blocked(const pthread_attr_t *attributes, void *(*worker)(void *),
                                        void *arg)
 {
     sigset_t every_signal;
@@ -37,18 +37,18 @@ static bool start_with_signals_blocked(const pthread_attr_t *attributes, void *(
     sigfillset(&every_signal);
     pthread_sigmask(SIG_SETMASK, &every_signal, &own_mask);
     pthread_t thread;
-    int error = pthread_create(&thread, attributes, start, arg);
+    int error = pthread_create(&thread, attributes, worker, arg);
     pthread_sigmask(SIG_SETMASK, &own_mask, NULL);
     return error == 0;
 }
 
-bool factory_start_thread(const thread_factory *factory, void *(*start)(void *), void *arg)
+bool factory_start_thread(const thread_factory *factory, void *(*worker)(void *), void *arg)
 {
     size_t stack_size = factory->settings.stack_size;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     bool started = (stack_size == 0 || set_stack_size(&attributes, stack_size)) &&
-                   start_with_signals_blocked(&attributes, start, arg);
+                   start_with_signals_blocked(&attributes, worker, arg);
     pthread_attr_destroy(&attributes);
     return started;
 }
