@@ -141,7 +141,7 @@ static void print_verdict(void)
     printf("\n%s\n", outcome->message);
     if (run->last_access.number != 0 || strncmp(outcome->message, "Crash: Seg", 10) == 0) {
         hook_site site = step_site(&run->last_access);
-        printf("  %s was at %s: %s\n", run->running->name, step_place(&run->last_access),
+        printf("  %s was last seen at %s: %s\n", run->running->name, step_place(&run->last_access),
                source_line(site));
     } else if (outcome->stuck || !is_alone(run->running)) {
         printf("%s", outcome->stuck ? "" : "The other threads, at that moment:\n");

@@ -474,3 +474,18 @@ TEST(order_survives_no_memory, "A5", "A queue that fails to grow keeps its tasks
     finish(pool);
     EXPECT_TEXT(start_order(), expected);
 }
+
+TEST(woken_for_nothing, "1.3", "A worker that was woken for nothing can be woken again.")
+{
+    tpool *pool = POOL(.core_threads = 2);
+    warm_up(pool, 2);
+    fill(pool, 1, 1);
+    settle();
+    release(1);
+    fill(pool, 2, 2); /* task 1's worker may get there before the one that is woken */
+    settle();
+    fill(pool, 3, 3);
+    settle();
+    EXPECT_TEXT(running_tasks(), "2 3");
+    finish(pool);
+}
