@@ -9,6 +9,8 @@ run_program() {
     (set -f && exec ${RUN-} "$scratch/program" ${ARGS-})
 }
 
+[ -n "${STEP-}${PROGRAM-}" ] || exec sh tests/show/show.sh welcome
+
 begin_build run
 if [ -n "${PROGRAM-}" ]; then
     [ -f "$(users_path "$PROGRAM")" ] || die "PROGRAM=$PROGRAM is not a file."
@@ -16,7 +18,7 @@ if [ -n "${PROGRAM-}" ]; then
     exit
 fi
 
-choose_step "${STEP:-07}"
+choose_step "$STEP"
 choose_pool
 if [ "$number" -eq 0 ]; then
     for name in create_and_join race mutex condition thread_per_task; do
@@ -33,5 +35,4 @@ compile_pool plain "" || exit
 { echo "#line 1 \"$step_dir/demo.c\"" && cat "$step_dir/demo.c"; } |
     $CC $FLAGS -Isteps/common -I"$header" -x c - -c -o "$scratch/demo.o" &&
     $CC $FLAGS "$scratch/demo.o" "$scratch"/plain/*.o ${LDFLAGS-} -o "$scratch/program" &&
-    run_program || exit
-[ -n "${STEP-}" ] || printf '\nThat is the pool that you will build. Begin at steps/00-threads/README.md\n'
+    run_program

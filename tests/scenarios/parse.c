@@ -110,9 +110,9 @@ static void parse_value(scenario *s, cursor *in, int setting)
     settings[setting].parse(s, in);
 }
 
-void change_setting(scenario *changed, const char *source, const char *name, const char *value)
+void change_setting(scenario *changed, const char *name, const char *value)
 {
-    cursor in = {.source = source, .at = value};
+    cursor in = {.source = name, .at = value};
     parse_value(changed, &in, take_setting(&(cursor){.at = name}));
     if (next_line(&in))
         mistake(&in, "expected one line.");
@@ -234,7 +234,8 @@ static void parse_action(scenario *s, cursor *in)
 
 void parse_scenario(scenario *into, int step, const char *source, const char *text)
 {
-    *into = (scenario){.step = step, .core = -1, .queue = UNBOUNDED, .keep_alive = 60000};
+    *into =
+        (scenario){.step = step, .core = -1, .queue = UNBOUNDED, .keep_alive = DEFAULT_KEEP_ALIVE};
     cursor in = {.source = source, .at = text};
     add_action(into, &in, (action){.verb = DO_CREATE});
     int set_on_line[SETTINGS] = {0};

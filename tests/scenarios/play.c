@@ -154,8 +154,8 @@ static void take_frame(void)
     settle();
     read_counts();
     now.time = elapsed_time() / MILLISECONDS;
-    shot->workers = threads_started();
-    for (int i = 1; i <= shot->workers; i++)
+    now.workers_started = threads_started();
+    for (int i = 1; i <= now.workers_started; i++)
         now.workers[i].alive = !world->threads[SUBMITTER + i].ended;
 #if STEP >= 9
     for (int i = 0; i < script->tasks; i++) {

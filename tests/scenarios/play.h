@@ -44,6 +44,7 @@ typedef struct {
     int64_t time;       /* in milliseconds */
     int core, max;      /* a resize changes them */
     int threads, active, queued, completed, rejected, dropped;
+    int workers_started;
     int state; /* as tpool_state */
     task_view tasks[MAX_TASKS];
     worker_view workers[MAX_LANES + 1];
@@ -51,7 +52,6 @@ typedef struct {
 
 typedef struct {
     const scenario *scenario;
-    int workers; /* ever started */
     char worker_names[MAX_LANES + 1][MAX_NAME + 1];
     int frame_count;
     frame frames[MAX_FRAMES];

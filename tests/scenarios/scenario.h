@@ -13,6 +13,7 @@
 #define MAX_NAME 24 /* bytes */
 #define MAX_HOURS 100
 #define MAX_FILE 1000000 /* bytes */
+#define DEFAULT_KEEP_ALIVE 60000
 
 enum { UNBOUNDED = -1, HAND_OFF = -2 }; /* in place of a queue's capacity */
 
@@ -63,7 +64,7 @@ extern const char *const policy_names[];
 /* At a mistake, these say where it is and what was expected, and exit with status 2. */
 void read_scenario(scenario *into, int step, const char *path);
 void parse_scenario(scenario *into, int step, const char *source, const char *text);
-void change_setting(scenario *changed, const char *source, const char *name, const char *value);
+void change_setting(scenario *changed, const char *name, const char *value);
 
 /* Each returns a buffer that its next call overwrites. */
 const char *action_text(const scenario *whole, const action *described);

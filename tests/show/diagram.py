@@ -1,0 +1,151 @@
+"""The pool diagram. Each step adds a part to it, and the newest part is marked."""
+
+from __future__ import annotations
+
+from svg import Picture
+
+WIDTH = 900
+FORK = 190  # where a submit's ways part
+WORKERS = 550  # the left edge of their panel
+SIDE = 750  # the left edge of what stands beside them
+
+# For steps 01 to 09, and then the library.
+NEWS = [
+    "Tasks wait in one queue. A fixed number of workers take them, oldest first.",
+    "Below core, a submit starts a worker and hands it the task.",
+    "The queue has a capacity. With no room, a submit is refused.",
+    "When the queue is full, the pool grows, up to max.",
+    "Above core, a worker that is idle for the keep-alive time retires.",
+    "The pool has a state, which only moves forward.",
+    "A policy decides what happens to a task that finds the pool full.",
+    "A factory gives each worker its name, its stack and its hooks.",
+    "A future carries a task's result back to whoever waits for it.",
+    "Core and max can change as the pool runs. The last worker to go idle wakes first.",
+]
+
+
+class Diagram(Picture):
+    def __init__(self, step: int) -> None:
+        super().__init__()
+        self.step = step
+
+    def colour(self, *steps: int, usual: str = "quiet") -> str:
+        return "new" if self.step in steps else usual
+
+    def part(self, x: int, y: int, width: int, height: int, *steps: int) -> None:
+        """A box that is marked in these steps."""
+        fill = "new-panel" if self.step in steps else "paper"
+        self.box(x, y, width, height, fill, self.colour(*steps, usual="edge"))
+
+    def labelled(self, x: int, y: int, width: int, step: int, name: str, *notes: str) -> None:
+        self.part(x, y, width, 32 + 18 * len(notes), step)
+        self.text(x + width // 2, y + 17, name, how="bold middle")
+        for i, note in enumerate(notes):
+            self.text(x + width // 2, y + 36 + 18 * i, note, "quiet", 13, "middle")
+
+    def way(self, y: int, to: int, step: int, label: str) -> None:
+        """One of the ways that a task can go from the fork."""
+        self.arrow([(FORK, 215), (FORK, y), (to, y)], self.colour(step))
+        self.text(FORK + 12, y - 14, label, self.colour(step, usual="ink"), 14)
+
+    def worker(self, y: int, number: int, task: str) -> None:
+        self.box(WORKERS + 12, y - 17, 136, 34, "idle")
+        self.text(WORKERS + 22, y, f"worker {number}")
+        self.task(WORKERS + 115, y, task, "busy")
+
+    def workers(self) -> None:
+        self.part(WORKERS, 118, 160, 222 if self.step >= 4 else 116, 1, 2, 10)
+        self.text(WORKERS + 14, 135, "up to core" if self.step > 1 else "workers", "quiet", 14)
+        self.worker(166, 1, "1")
+        self.worker(206, 2, "2")
+        if self.step == 4:
+            self.part(WORKERS + 5, 229, 150, 106, 4)
+        if self.step >= 4:
+            self.text(WORKERS + 14, 243, "up to max", "quiet", 14)
+            self.worker(272, 3, "5")
+            self.worker(312, 4, "6")
+
+    def queue(self) -> None:
+        self.part(340, 182, 130, 66, 1, 3)
+        self.text(405, 197, "queue of 2" if self.step >= 3 else "queue", how="bold middle")
+        names = "43" if self.step >= 3 else "543"
+        for i, name in enumerate(names):
+            self.task(408 - 17 * len(names) + 34 * i, 226, name, "waiting")
+        self.arrow([(472, 215), (WORKERS - 2, 215)], self.colour(1))
+        self.text(506, 201, "take", self.colour(1, usual="ink"), 14, "middle")
+
+    def submit(self) -> None:
+        self.labelled(16, 190, 120, 0, "submitter", "tpool_submit")
+        self.line([(136, 215), (FORK, 215)], "quiet")
+        if self.step >= 3:
+            y, order = (372, 4) if self.step >= 4 else (295, 3)
+            self.way(y, 338, 3, f"{order}. otherwise")
+            if self.step < 7:
+                self.labelled(340, y - 22, 130, 3, "refused", "TPOOL_FULL")
+            else:
+                policies = "abort · caller-runs · discard · discard-oldest · block"
+                self.labelled(340, y - 22, 370, 7, "reject policy", policies)
+        if self.step >= 4:
+            self.way(295, WORKERS - 2, 4, "3. if below max, start an extra worker")
+        if self.step >= 2:
+            self.way(150, WORKERS - 2, 2, "1. if below core, start a worker")
+        labels = {1: "add", 2: "2. otherwise"}
+        self.way(215, 338, 1, labels.get(self.step, "2. if there is room"))
+
+    def later_parts(self) -> None:
+        if self.step >= 5:
+            self.arrow([(712, 250), (SIDE - 2, 250)], self.colour(5))
+            self.labelled(SIDE, 216, 122, 5, "retires", "when idle for", "the keep-alive")
+        if self.step >= 6:
+            self.part(340, 56, 532, 30, 6)
+            self.text(354, 71, "state", how="bold")
+            self.text(635, 71, "running → draining → stopping → terminated", how="middle")
+        if self.step >= 8:
+            self.arrow([(SIDE, 152), (712, 152)], self.colour(8))
+            self.labelled(SIDE, 118, 122, 8, "factory", "name, stack,", "hooks")
+        if self.step >= 9:
+            self.arrow([(630, 118), (630, 102), (138, 102)], self.colour(9))
+            self.text(FORK + 12, 90, "the result", self.colour(9, usual="ink"), 14)
+            self.labelled(16, 77, 120, 9, "future", "get, cancel")
+            self.arrow([(76, 128), (76, 188)], self.colour(9))
+        if self.step >= 10:
+            self.arrow([(SIDE, 325), (712, 325)], "new")
+            self.labelled(SIDE, 300, 122, 10, "resize", "core and max")
+
+
+def pool_diagram(step: int, title: str) -> str:
+    drawn = Diagram(step)
+    bottom = 414 if step >= 4 else 338 if step == 3 else 266
+    top = 46 if step >= 6 else 96
+    drawn.box(160, top, WIDTH - 176 if step >= 5 else 570, bottom - top, "panel", "edge")
+    drawn.text(174, top + 18, "the pool", "quiet", how="bold")
+    drawn.workers()
+    drawn.queue()
+    drawn.submit()
+    drawn.later_parts()
+    drawn.text(16, top - 24, title, size=18, how="bold")
+    drawn.text(16, bottom + 24, f"New: {NEWS[step - 1]}", "new", how="bold")
+    description = (
+        "A submitter on the left, a queue in the middle and workers on the right. "
+        f"Marked as new: {NEWS[step - 1]}"
+    )
+    return drawn.finish(WIDTH, bottom + 46, title, description, top - 46)
+
+
+def no_pool_diagram(title: str) -> str:
+    drawn = Diagram(0)
+    drawn.text(16, 22, title, size=18, how="bold")
+    drawn.labelled(16, 110, 120, -1, "main", "has the tasks")
+    drawn.line([(136, 135), (FORK, 135)], "quiet")
+    for number, y in enumerate(range(66, 250, 46), 1):
+        drawn.arrow([(FORK, 135), (FORK, y), (398, y)])
+        drawn.text(FORK + 40, y - 12, "pthread_create", size=14)
+        drawn.part(400, y - 18, 150, 36, 0)
+        drawn.text(412, y, f"thread {number}")
+        drawn.task(515, y, str(number), "busy")
+        drawn.arrow([(552, y), (618, y)])
+        drawn.text(628, y, "ends with its task", size=14)
+    drawn.text(475, 240, "and so on, with no limit", "quiet", 14, "middle")
+    news = "No pool yet: each task gets a thread of its own, which is used once."
+    drawn.text(16, 274, news, "new", how="bold")
+    return drawn.finish(WIDTH, 296, title, f"Main starts four threads for four tasks. {news}")
