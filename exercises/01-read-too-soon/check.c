@@ -1,0 +1,39 @@
+#include "counter.h"
+#include "tasks.h"
+
+int slow_square(int number);
+int sum_of_squares(int a, int b);
+
+static bool held;
+static counter squares_begun;
+
+int slow_square(int number)
+{
+    note(AT, "squares %n", number);
+    counter_add(&squares_begun, 1);
+    if (held)
+        wait_at_gate(1);
+    return number * number;
+}
+
+TEST(the_sum_is_right, "", "")
+{
+    EXPECT(sum_of_squares(3, 4), 25);
+}
+
+static void *caller(void *arg)
+{
+    EXPECT(sum_of_squares(5, 12), 169);
+    return arg;
+}
+
+TEST(both_work_at_once, "", "")
+{
+    held = true;
+    int thread = spawn(caller, NULL);
+    settle();
+    if (counter_get(&squares_begun) != 2)
+        fail("The two squares are not worked out at the same time.");
+    release(1);
+    join(thread);
+}

@@ -1,0 +1,71 @@
+#include "counter.h"
+#include "starter/bank.h"
+#include "tasks.h"
+
+static account accounts[] = {
+    {0, PTHREAD_MUTEX_INITIALIZER, 100},
+    {1, PTHREAD_MUTEX_INITIALIZER, 100},
+    {2, PTHREAD_MUTEX_INITIALIZER, 100},
+    {3, PTHREAD_MUTEX_INITIALIZER, 100},
+};
+static bool held;
+static counter movers_in[4];
+
+void move_money(account *from, account *to, int amount)
+{
+    note(AT, "moves %n", amount);
+    if (counter_add(&movers_in[from->number], 1) + counter_add(&movers_in[to->number], 1) > 0)
+        fail("Two threads are in move_money with the same account: one lacks its lock.");
+    from->balance -= amount;
+    if (held)
+        wait_at_gate(1);
+    else
+        pass_gate(1);
+    to->balance += amount;
+    counter_add(&movers_in[from->number], -1);
+    counter_add(&movers_in[to->number], -1);
+}
+
+typedef struct {
+    int from, to, amount;
+} payment;
+
+static void *payer(void *arg)
+{
+    payment *order = arg;
+    transfer(&accounts[order->from], &accounts[order->to], order->amount);
+    return NULL;
+}
+
+static void pay_together(payment one, payment other)
+{
+    int first = spawn(payer, &one);
+    int second = spawn(payer, &other);
+    if (held) {
+        settle();
+        if (counter_get(&movers_in[one.from]) + counter_get(&movers_in[other.from]) != 2)
+            fail("One transfer waits for another, though they share no account.");
+        release(1);
+    }
+    join(first);
+    join(second);
+}
+
+TEST(opposite_transfers, "", "")
+{
+    pay_together((payment){0, 1, 10}, (payment){1, 0, 25});
+    EXPECT(accounts[0].balance, 115);
+    EXPECT(accounts[1].balance, 85);
+}
+
+TEST(one_account_in_common, "", "")
+{
+    pay_together((payment){0, 1, 10}, (payment){1, 2, 25});
+    EXPECT(accounts[1].balance, 85);
+}
+
+TEST(separate_accounts_at_once, "", "")
+{
+    held = true;
+    pay_together((payment){0, 1, 10}, (payment){3, 2, 25});
+}

@@ -1,0 +1,23 @@
+.PHONY: next exercise watch hint solution reset progress verify-exercises grade gradescope handout
+
+EXERCISES := sh tests/need.sh python3 python3 && python3 -B exercises/runner
+
+## next [STEP=]: open or check your first unfinished exercise
+## exercise EX=: open or check one exercise, by number or name
+## watch [EX=]: check again each time you save
+## hint [EX=]: one more hint
+## solution [EX=]: the answer, explained
+## reset [EX=] [SEED=]: start again, and keep a backup
+## progress: what you have solved
+next exercise watch hint solution reset progress:
+	@$(EXERCISES)/learn.py $@
+
+## verify-exercises [EX=]: prove that starters fail and answers pass
+verify-exercises:
+	@$(EXERCISES)/verify.py
+
+## grade SUBMISSIONS= [EX=]: grade a folder for each student
+## gradescope EX=: build an autograder for Gradescope
+## handout [EX=]: build a student's copy, without the answers
+grade gradescope handout:
+	@$(EXERCISES)/$@.py

@@ -1,0 +1,160 @@
+"""The exercises that exist: the course's own, and an instructor's from PRIVATE=."""
+
+from __future__ import annotations
+
+import configparser
+import os
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+PUBLIC = Path("exercises")
+KINDS = ("drill", "build", "fix", "predict", "test", "capstone", "extend")
+
+
+class Problem(Exception):
+    """Something that stops a command, and is no verdict on anybody's code."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A folder and its exercise.ini. docs/grading.md explains the fields."""
+
+    folder: Path
+    kind: str
+    step: str
+    minutes: int
+    edit: tuple[str, ...]
+    bugs: tuple[str, ...]
+    focus: tuple[str, ...]
+    fails: str
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def number(self) -> int:
+        return int(self.name.partition("-")[0])
+
+    @property
+    def answers(self) -> Path:
+        return self.folder.parent / "answers" / self.name
+
+    @property
+    def task(self) -> str:
+        return read(self.folder / "README.md")
+
+    @property
+    def title(self) -> str:
+        return self.task.partition("\n")[0].lstrip("# ")
+
+    def hints(self) -> dict[str, list[str]]:
+        """By the test that they help with. Those under "" are for the whole exercise."""
+        parts = ["", *re.split(r"^## (\w+)\n", read(self.folder / "hints.md"), flags=re.M)]
+        return {
+            test: [hint.strip() for hint in re.split(r"^\d+\. ", text, flags=re.M)[1:]]
+            for test, text in zip(parts[::2], parts[1::2])
+        }
+
+
+def read(path: Path) -> str:
+    """With no BOM and with plain newlines, however the file was saved."""
+    return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def setting(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def folder_setting(name: str) -> Path | None:
+    if not setting(name):
+        return None
+    folder = Path(setting(name)).expanduser()
+    if not folder.is_dir():
+        raise Problem(f"{name}={setting(name)} is not a folder.")
+    return folder
+
+
+def step_folder(step: str) -> Path:
+    for folder in Path("steps").glob("[0-9][0-9]-*"):
+        if step.lower() in (folder.name, folder.name[:2], folder.name[1]):
+            return folder
+    raise Problem(f"There is no step '{step}' with exercises. A step is a number from 00 to 09.")
+
+
+def load(folder: Path) -> Exercise:
+    path = folder / "exercise.ini"
+    parser = configparser.ConfigParser(interpolation=None)
+    try:
+        parser.read_string(read(path))
+        fields = parser["exercise"]
+        exercise = Exercise(
+            folder=folder,
+            kind=fields["kind"].lower(),
+            step=step_folder(fields["step"]).name[:2],
+            minutes=int(fields["minutes"]),
+            edit=tuple(fields["edit"].split()),
+            bugs=tuple(fields.get("bugs", "").split()),
+            focus=tuple(fields.get("focus", "").split()),
+            fails=fields["fails"],
+        )
+    except KeyError as missing:
+        raise Problem(f"{path}: {missing} is missing.") from None
+    except (configparser.Error, ValueError, Problem) as error:
+        raise Problem(f"{path}: {error}") from None
+    if exercise.kind not in KINDS:
+        raise Problem(f"{path}: kind must be one of {', '.join(KINDS)}.")
+    return exercise
+
+
+def all_exercises() -> list[Exercise]:
+    """In the order of the course. One that is added later keeps every other's number."""
+    found: dict[int, Exercise] = {}
+    for root in filter(None, [PUBLIC, folder_setting("PRIVATE")]):
+        for folder in sorted(root.iterdir()):
+            if folder.is_dir() and re.fullmatch(r"[0-9]+-[\w-]+", folder.name):
+                exercise = load(folder)
+                first = found.setdefault(exercise.number, exercise)
+                if first is not exercise:
+                    raise Problem(f"{folder} has the same number as {first.folder}.")
+    return sorted(found.values(), key=lambda exercise: (exercise.step, exercise.number))
+
+
+def find(wanted: str) -> Exercise:
+    """By 7, 07, worker-loop, 07-worker-loop, or a path that ends in that."""
+    word = Path(wanted).name.lower()
+    exercises = all_exercises()
+    for exercise in exercises:
+        name = exercise.name.lower()
+        if word in (name, name.partition("-")[2]) or word.lstrip("0") == str(exercise.number):
+            return exercise
+    names = "\n".join(f"  {exercise.name}" for exercise in exercises)
+    raise Problem(f"There is no exercise '{wanted}'. EX is the number or name of one of:\n{names}")
+
+
+def chosen() -> list[Exercise]:
+    """Those that EX= lists, as in "7 9-11 ring", or else all."""
+    exercises = all_exercises()
+    wanted = set()
+    for word in setting("EX").replace(",", " ").split():
+        if span := re.fullmatch(r"(\d+)-(\d+)", word):
+            first, last = sorted(find(end).number for end in span.groups())
+            wanted |= set(range(first, last + 1))
+        else:
+            wanted.add(find(word).number)
+    return [exercise for exercise in exercises if not wanted or exercise.number in wanted]
+
+
+def run_command(command: Callable[[], int]) -> None:
+    """Exits with the command's status, or with 2 and a message if it could not be carried out."""
+    sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+    try:
+        sys.exit(command())
+    except (Problem, OSError) as problem:
+        print(problem, file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
