@@ -145,6 +145,7 @@ tally run_tests(verdict (*try_test)(const test *), bool stop_at_failure)
     int at_once = setting("JOBS", (int)sysconf(_SC_NPROCESSORS_ONLN));
     at_once = at_once < 1 ? 1 : at_once > MAX_JOBS ? MAX_JOBS : at_once;
     bool keep_going = setting("KEEP_GOING", 0);
+    int timeouts_left = setting("TIMEOUTS", MAX_TESTS);
     tally counts = {0};
     int started = 0;
     int running = 0;
@@ -162,7 +163,9 @@ tally run_tests(verdict (*try_test)(const test *), bool stop_at_failure)
         print_job(next, &counts);
         /* One timeout is likely to be followed by many, at several seconds each. */
         verdict result = jobs[next].result;
-        if (!keep_going && (result == TIMED_OUT || (result == FAILED && stop_at_failure))) {
+        bool stop = result == TIMED_OUT ? !keep_going || --timeouts_left <= 0
+                                        : !keep_going && result == FAILED && stop_at_failure;
+        if (stop) {
             abandon_jobs(next + 1, started);
             break;
         }
