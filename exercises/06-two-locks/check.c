@@ -1,5 +1,6 @@
 #include "counter.h"
 #include "starter/bank.h"
+#include "include/model_calls.h"
 #include "tasks.h"
 
 static account accounts[] = {
@@ -39,6 +40,11 @@ static void *payer(void *arg)
 
 static void pay_together(payment one, payment other)
 {
+    /* Or a report would name each lock after the first expression that reached it. */
+    const char *names[] = {"Ann's lock", "Bob's lock", "Cy's lock", "Di's lock"};
+    for (int i = 0; i < 4; i++)
+        hook_mutex_init(&accounts[i].lock, NULL, HOOK_SITE(names[i]));
+
     int first = spawn(payer, &one);
     int second = spawn(payer, &other);
     if (held) {

@@ -72,10 +72,16 @@ def setting(name: str) -> str:
 def folder_setting(name: str) -> Path | None:
     if not setting(name):
         return None
-    folder = Path(setting(name)).expanduser()
+    folder = Path(setting("CALLED_FROM"), os.path.expanduser(setting(name)))
     if not folder.is_dir():
         raise Problem(f"{name}={setting(name)} is not a folder.")
     return folder
+
+
+def bare_environment() -> dict[str, str]:
+    """So that a STEP or DELAYS left in somebody's shell cannot change a verdict."""
+    kept = {name: os.environ[name] for name in ("PATH", "CC", "TMPDIR") if name in os.environ}
+    return kept | {"LC_ALL": "C"}
 
 
 def step_folder(step: str) -> Path:
@@ -89,7 +95,7 @@ def load(folder: Path) -> Exercise:
     path = folder / "exercise.ini"
     parser = configparser.ConfigParser(interpolation=None)
     try:
-        parser.read_string(read(path))
+        parser.read_string(re.sub(r"^[ \t]+", "", read(path), flags=re.M))
         fields = parser["exercise"]
         exercise = Exercise(
             folder=folder,
@@ -99,12 +105,14 @@ def load(folder: Path) -> Exercise:
             edit=tuple(fields["edit"].split()),
             bugs=tuple(fields.get("bugs", "").split()),
             focus=tuple(fields.get("focus", "").split()),
-            fails=fields["fails"],
+            fails=fields.get("fails", ""),
         )
     except KeyError as missing:
         raise Problem(f"{path}: {missing} is missing.") from None
     except (configparser.Error, ValueError, Problem) as error:
         raise Problem(f"{path}: {error}") from None
+    if not exercise.edit:
+        raise Problem(f"{path}: edit must name a file.")
     if exercise.kind not in KINDS:
         raise Problem(f"{path}: kind must be one of {', '.join(KINDS)}.")
     return exercise

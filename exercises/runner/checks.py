@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import subprocess
 from collections.abc import Callable
@@ -10,10 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import predict
-from catalog import Exercise, Problem, read
+from catalog import Exercise, Problem, bare_environment, read
 from sources import Files, given_pools, read_files, write_files
 
 PASSED, FAILED, CANNOT_CHECK, DOES_NOT_BUILD = range(4)  # the exit statuses of tests/check.sh
+
+OWN_TESTS = "the tests in check.c"
+EACH_TEST_IN_FULL = {"KEEP_GOING": "1", "LIST": "1", "TIMEOUTS": "1"}
+LISTED = re.compile(r"(passed|failed): (\S*) (\w+)\n")  # how LIST=1 ends each test's output
 
 REAL_SLEEP = re.compile(r"\b(u|nano|clock_nano|thrd_)?sleep\s*\(")
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"(\\.|[^"\\\n])*"', re.S)
@@ -30,21 +33,20 @@ class Check:
 class Verdict:
     status: int
     report: str = ""
-    failing: str = ""  # the label of the check that did not pass
+    failing: str = ""  # the test, or else the label of the check, that did not pass
 
 
-def pool_checks(exercise: Exercise, folder: Path, own_tests: Path) -> list[Check]:
+def pool_checks(exercise: Exercise, folder: Path) -> list[Check]:
     """The tests that the exercise is about come first, and are searched deeper than the rest."""
     pool = {"STEP": exercise.step, "POOL": str(folder), "DELAYS": "2"}
     if exercise.kind == "drill":
         pool |= {"STEP": "01", "LDFLAGS": "exercises/runner/no_pool.c"}
-    own = pool | {"SUITE": str(own_tests)}
-    checks = []
-    if exercise.kind == "capstone":  # one at a time, so that the faults show in their order
-        checks += [Check(test, own | {"TEST": test}) for test in test_names(exercise)]
-    elif test_names(exercise):
-        checks.append(Check("the tests in check.c", own))
-    checks += [Check(test, pool | {"TEST": test}) for test in exercise.focus]
+    checks = [Check(test, pool | {"TEST": test}) for test in exercise.focus]
+    if test_names(exercise):
+        own = pool | {"SUITE": str(exercise.folder / "check.c")}
+        if exercise.kind == "capstone":  # so that the faults show in their order
+            own |= EACH_TEST_IN_FULL
+        checks.append(Check(OWN_TESTS, own))
     if exercise.kind in ("build", "fix", "extend"):
         checks.append(Check(f"every rule up to step {exercise.step}", pool | {"DELAYS": "1"}))
     return checks
@@ -75,14 +77,12 @@ def write_pools(pools: dict[str, Files], folder: Path) -> dict[str, Path]:
 def plan(exercise: Exercise, folder: Path, scratch: Path) -> list[Check]:
     if exercise.kind == "test":
         return test_checks(exercise, folder, write_pools(given_pools(exercise), scratch))
-    return pool_checks(exercise, folder, exercise.folder / "check.c")
+    return pool_checks(exercise, folder)
 
 
 def environment(exercise: Exercise, check: Check) -> dict[str, str]:
-    """Bare, so that a STEP or DELAYS left in somebody's shell cannot change a verdict."""
-    kept = {name: os.environ[name] for name in ("PATH", "CC", "TMPDIR") if name in os.environ}
     rerun = f"make exercise EX={exercise.number:02} TEST="
-    return kept | {"LC_ALL": "C", "RERUN": rerun} | check.settings
+    return bare_environment() | {"RERUN": rerun} | check.settings
 
 
 def run(exercise: Exercise, check: Check, tool: str = "explore") -> Verdict:
@@ -97,7 +97,16 @@ def run(exercise: Exercise, check: Check, tool: str = "explore") -> Verdict:
     report = done.stdout.decode(errors="replace")
     if done.returncode not in (PASSED, FAILED, DOES_NOT_BUILD):
         raise Problem(f"{report}{exercise.name} could not be checked.")
-    return Verdict(done.returncode, without_totals(report), check.label)
+    return verdict_on(done.returncode, report, check)
+
+
+def verdict_on(status: int, report: str, check: Check) -> Verdict:
+    """Keeps the report as far as its first failure."""
+    failing = check.label
+    if first := next((test for test in LISTED.finditer(report) if test[1] == "failed"), None):
+        report, failing = report[: first.start()], first[3]
+    report = LISTED.sub(r"ok   \3\n", report)
+    return Verdict(status, without_totals(report), failing)
 
 
 def without_totals(report: str) -> str:
@@ -108,11 +117,11 @@ def objection(exercise: Exercise, files: Files) -> str:
     """Why these files are not worth running, if they are not."""
     for name in exercise.edit:
         if name not in files:
-            return f"{name} is missing.\n"
+            return f"{name} is missing. make reset gives you a fresh starter.\n"
     if exercise.kind == "test":
         code = COMMENT_OR_STRING.sub("", files[exercise.edit[0]])
         if REAL_SLEEP.search(code):
-            return "Your test sleeps, and no sleep is long enough on a busy machine. Use settle().\n"
+            return "Your test sleeps. No sleep is long enough on a busy machine: use settle().\n"
         if not re.search(r"\bTEST\s*\(", code):
             return f"There is no TEST in {exercise.edit[0]}.\n"
     return ""

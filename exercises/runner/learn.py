@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import os
 import re
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import checks
 import predict
+import questions
 import sources
 from catalog import Exercise, Problem, all_exercises, find, read, run_command, setting, step_folder
 from work import CURRENT, NOT_STARTED, SOLVED, Work
@@ -20,6 +22,12 @@ from work import CURRENT, NOT_STARTED, SOLVED, Work
 TOOLS = ("explore", "test", "tsan", "asan", "valgrind", "memcheck", "helgrind")
 POLL_SECONDS = 0.3  # file events do not arrive on WSL, so watch looks for itself
 ALL_SOLVED = "You have solved them all. For more, see docs/own-pool.md."
+FOOTNOTES = {  # by a pattern in the report
+    r"^ +\S+ sleeps": "A sleep never ends here: the tests' clock stands still. On a real machine "
+    "it would only make the bug rarer. Wait for the thing itself, and not for time to pass.",
+    r"task 501": "Tasks 501, 502, ... are a warm-up: the test runs them to get idle workers.",
+    r"^  the pool: ": "Work out why, and then try a scenario that is new to you: make reset SEED=2",
+}
 
 
 def first_unfinished() -> Exercise | None:
@@ -74,8 +82,8 @@ def visit(exercise: Exercise, again: str) -> bool:
 
     checked = work.digest()  # from before the check, in case of a save in the meantime
     if work.state() == NOT_STARTED:
-        print(f"Not started. The task is in {exercise.folder}/README.md.")
-        print("This is what the check says of the starter:\n")
+        print(as_text(exercise.task, exercise.folder), end="\n\n")
+        print("Not started. This is what the check says of the starter:\n")
     verdict = checks.judge(
         exercise, work.folder, scratch_for(exercise), lambda check: print(f"ok   {check.label}")
     )
@@ -87,9 +95,12 @@ def visit(exercise: Exercise, again: str) -> bool:
     if solved:
         print("Solved. make solution explains it, and make next goes on.")
         return True
-    if re.search(r"^ +\S+ sleeps", verdict.report, re.M):
-        print("A sleep never ends here: the tests' clock stands still. On a real machine it would")
-        print("only make the bug rarer. Wait for the thing itself, and not for time to pass.\n")
+    for sign, footnote in FOOTNOTES.items():
+        if re.search(sign, verdict.report, re.M):
+            print(textwrap.fill(footnote, 96), end="\n\n")
+    if verdict.status == checks.DOES_NOT_BUILD:
+        for name in sorted(sources.starter(exercise).keys() - sources.read_files(work.folder)):
+            print(f"{name} is missing. make reset gives you a fresh starter.\n")
     show_where(work, again)
     return False
 
@@ -104,10 +115,12 @@ def rerun(exercise: Exercise) -> int:
     work = Work(exercise)
     work.open()
     plan = checks.plan(exercise, work.folder, scratch_for(exercise))
-    is_own = exercise.kind == "test" or not test or test in checks.test_names(exercise)
+    check = plan[0 if exercise.kind == "test" else -1]
+    if test in checks.test_names(exercise) or (not test and exercise.kind == "extend"):
+        check = next(each for each in plan if each.label == checks.OWN_TESTS)
     extras = {name: setting(name) for name in ("SCHEDULE", "FULL", "GDB", "HOME", "TERM")}
-    extras |= {"TEST": test, "DELAYS": setting("DELAYS") or "2"}
-    environment = checks.environment(exercise, plan[0 if is_own else -1]) | extras
+    extras |= {"TEST": test, "DELAYS": setting("DELAYS") or "2", "LIST": "", "KEEP_GOING": ""}
+    environment = checks.environment(exercise, check) | extras
     if tool != "explore":
         environment["RERUN"] = environment["RERUN"].replace("TEST=", f"TOOL={tool} TEST=")
     return subprocess.run(["sh", "tests/check.sh", tool], env=environment, check=False).returncode
@@ -130,6 +143,13 @@ def exercise_command() -> int:
     return 0 if visit(exercise, f"make exercise EX={exercise.number:02}") else 1
 
 
+def wait_for_a_save(work: Work, seen: str) -> None:
+    with contextlib.suppress(FileNotFoundError):  # an editor is replacing the file just now
+        while work.digest() == seen:
+            time.sleep(POLL_SECONDS)
+    time.sleep(POLL_SECONDS)  # it may save in several writes
+
+
 def watch_command() -> int:
     while exercise := find(setting("EX")) if setting("EX") else first_unfinished():
         work = Work(exercise)
@@ -143,9 +163,7 @@ def watch_command() -> int:
             if setting("EX"):
                 return 0
             seen = ""
-        while work.digest() == seen:
-            time.sleep(POLL_SECONDS)
-        time.sleep(POLL_SECONDS)  # an editor may save in several writes
+        wait_for_a_save(work, seen)
         print("\n" + "-" * 80)
     print(ALL_SOLVED)
     return 0
@@ -176,7 +194,7 @@ def solution_command() -> int:
     show_heading(exercise)
     print(as_text(read(exercise.answers / "README.md"), exercise.answers), end="\n\n")
     if exercise.kind == "predict":
-        files = sources.read_files(Work(exercise).folder) or sources.starter(exercise)
+        files = sources.starter(exercise) | sources.read_files(Work(exercise).folder)
         print(predict.answered(exercise, files)[exercise.edit[0]], end="")
         return 0
     before = sources.starter(exercise)
@@ -190,7 +208,7 @@ def reset_command() -> int:
     exercise = current()
     work = Work(exercise)
     if setting("SEED"):
-        files = predict.fresh(exercise, setting("SEED"))
+        files = questions.fresh(exercise, setting("SEED"))
     else:
         files = sources.starter(exercise)
     work.open()

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import questions
 from catalog import Exercise, Problem, read, step_folder
 
 Files = dict[str, str]  # text by file name
@@ -82,11 +83,13 @@ def bug_patch(exercise: Exercise, name: str) -> Path:
 
 
 def starter(exercise: Exercise) -> Files:
+    if exercise.kind == "predict":
+        return questions.fresh(exercise)
     if (exercise.folder / "starter").is_dir():
         return read_files(exercise.folder / "starter")
     files = patched(step_pool(exercise), *(bug_patch(exercise, bug) for bug in exercise.bugs))
     if exercise.kind == "extend":
-        files["tpool.h"] = read(step_folder(exercise.step) / "tpool.h")
+        files |= {header.name: read(header) for header in exercise.folder.glob("*.h")}
         files = patched(files, exercise.folder / "starter.patch")
     for todo in exercise.folder.glob("*.todo"):
         files[todo.stem] = with_todos(files.get(todo.stem, ""), todo)

@@ -1,18 +1,21 @@
-"""Proves each exercise: its starter fails as declared, its answer passes, and wrong answers fail."""
+"""Proves each exercise: its starter fails as declared, its answer passes, wrong answers fail.
+
+QUICK=1 leaves out the answers that are a step, unchanged: the steps have checks of their own.
+"""
 
 from __future__ import annotations
 
 import os
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import checks
 import predict
 import sources
-from catalog import PUBLIC, Exercise, Problem, chosen, read, run_command
+from catalog import PUBLIC, Exercise, Problem, chosen, read, run_command, setting
 from checks import FAILED, PASSED, Check, Verdict
 from sources import Files
 from work import digest
@@ -48,9 +51,18 @@ class Proof:
 
     def run(self, files: Files, tool: str) -> Verdict:
         """All of the exercise's own tests."""
-        first = checks.plan(self.exercise, self.write(files), self.scratch)[0]
-        whole = replace(first, settings=first.settings | {"TEST": "", "KEEP_GOING": "1"})
-        return checks.run(self.exercise, whole, tool)
+        plan = checks.plan(self.exercise, self.write(files), self.scratch)
+        own = next(check for check in plan if "SUITE" in check.settings)
+        done = subprocess.run(
+            ["sh", "tests/check.sh", tool],
+            env=checks.environment(self.exercise, own) | {"KEEP_GOING": "1"},
+            capture_output=True,
+            check=False,
+        )
+        report = (done.stdout + done.stderr).decode(errors="replace")
+        if done.returncode not in (PASSED, FAILED):
+            raise Problem(report)
+        return Verdict(done.returncode, report)
 
     def must_fail(self, what: str, files: Files, reason: str) -> Iterator[str]:
         verdict = self.judge(files)
@@ -67,6 +79,10 @@ class Proof:
             yield "hints.md needs three numbered hints."
         if not (exercise.answers / "README.md").is_file():
             yield f"{exercise.answers}/README.md must explain the answer."
+        suites = "".join(map(read, Path("tests/suites").glob("*.c")))
+        for test in exercise.focus:
+            if f"TEST({test}," not in suites:
+                yield f"exercise.ini: there is no test {test} in tests/suites/."
         link = f"[{exercise.name}]({exercise.name}/README.md)"
         row = f"| {link} | {exercise.title} | {exercise.kind} | {exercise.minutes} |"
         if exercise.folder.parent == PUBLIC and row not in read(PUBLIC / "README.md"):
@@ -85,11 +101,14 @@ class Proof:
                 yield f"The starter must have no data race:\n{report}"
 
     def right_answer(self, answer: Files) -> Iterator[str]:
+        if setting("QUICK") == "1" and answer == sources.step_pool(self.exercise):
+            return
         verdict = self.judge(answer)
         if verdict.status != PASSED or verdict.report:
             yield f"The answer must pass, with no warning. It gave:\n{verdict.report}"
-        # Any other answer is a step, and make tsan, asan and valgrind check those.
-        for tool in OTHER_TOOLS if sources.repairs(self.exercise) else ():
+        # With no patch the answer is a step, and make tsan, asan and valgrind check those.
+        has_own_code = sources.repairs(self.exercise) and self.exercise.kind not in ("build", "fix")
+        for tool in OTHER_TOOLS if has_own_code else ():
             if (tool, self.exercise.kind) == ("helgrind", "capstone"):
                 continue  # Helgrind does not understand atomics
             verdict = self.run(answer, tool)

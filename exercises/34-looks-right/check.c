@@ -1,0 +1,158 @@
+/* In the order in which the faults hide one another. Each test passes once its own fault and the
+ * earlier ones are mended. The pool is like Java's in that a task on its way to an idle worker
+ * takes a place in the queue, so these tests let it come to rest between submits. */
+#include "tasks.h"
+
+static tpool *small_pool(size_t core, size_t max)
+{
+    return POOL(.core_threads = core, .max_threads = max, .queue_capacity = 1,
+                .keep_alive = SECS(10));
+}
+
+static void submit_slowly(tpool *pool, int first, int last)
+{
+    for (int task = first; task <= last; task++) {
+        fill(pool, task, task);
+        settle();
+    }
+}
+
+/* Core 1 and max 2, with both workers just become idle. */
+static tpool *pool_after_a_burst(void)
+{
+    tpool *pool = small_pool(1, 2);
+    submit_slowly(pool, 1, 3);
+    for (int task = 1; task <= 3; task++) {
+        release(task);
+        settle();
+    }
+    return pool;
+}
+
+static void expect_true_count(tpool *pool)
+{
+    size_t counted = tpool_get_stats(pool).threads;
+    if (counted != (size_t)threads_alive())
+        fail("The pool's worker count is %d, but its threads number %d.", (int)counted,
+             threads_alive());
+}
+
+TEST(stops_growing, "4.1", "With core 1, max 2 and queue 1: a thread, the queue, a thread, full.")
+{
+    tpool *pool = small_pool(1, 2);
+    submit_slowly(pool, 1, 3);
+    EXPECT_TEXT(running_tasks(), "1 3");
+    EXPECT_STATUS(submit(pool, 4), TPOOL_FULL);
+    expect_true_count(pool);
+    finish(pool);
+}
+
+TEST(grows_again, "2.1", "After a quiet spell, the pool takes a burst as it did the first time.")
+{
+    tpool *pool = pool_after_a_burst();
+    outlast(10 * SECONDS);
+    expect_true_count(pool);
+    submit_slowly(pool, 4, 6);
+    EXPECT_TEXT(running_tasks(), "4 6");
+    finish(pool);
+}
+
+static void expect_to_stay(tpool_duration keep_alive, int64_t nanoseconds)
+{
+    tpool *pool =
+        POOL(.core_threads = 1, .max_threads = 2, .queue_capacity = 1, .keep_alive = keep_alive);
+    submit_slowly(pool, 1, 3);
+    release(2);
+    release(3);
+    pass_time(nanoseconds - MILLISECONDS);
+    if (threads_alive() != 2)
+        fail("A worker has retired, and its keep-alive of %d ms is not over.",
+             (int)(nanoseconds / MILLISECONDS));
+    outlast(MILLISECONDS);
+    EXPECT(threads_alive(), 1);
+    finish(pool);
+}
+
+TEST(keeps_alive, "5.1", "A spare worker retires after keep_alive, and no sooner.")
+{
+    expect_to_stay(SECS(10), 10 * SECONDS);
+}
+
+TEST(keeps_alive_in_minutes, "5.1", "keep_alive is measured in the unit that it names.")
+{
+    expect_to_stay((tpool_duration){2, TPOOL_MINUTES}, 120 * SECONDS);
+}
+
+TEST(keeps_its_core, "5.2", "Workers that time out together never take the pool below core.")
+{
+    tpool *pool = pool_after_a_burst();
+    outlast(10 * SECONDS);
+    EXPECT(threads_alive(), 1);
+    expect_true_count(pool);
+    destroy(pool);
+}
+
+TEST(two_submitters, "4.2", "Submitters that race never take the pool past max_threads.")
+{
+    tpool *pool = small_pool(1, 1);
+    call *other = start_call(held_submitter, .pool = pool, .number = 1);
+    EXPECT_OK(submit_held(pool, 2));
+    EXPECT_OK(result_of(other));
+    settle();
+    EXPECT(threads_started(), 1);
+    finish(pool);
+}
+
+TEST(core_zero, "4.3", "A pool with core 0 still runs its first task.")
+{
+    tpool *pool = small_pool(0, 1);
+    EXPECT_OK(submit(pool, 1));
+    settle();
+    EXPECT_TEXT(finished_tasks(), "1");
+    destroy(pool);
+}
+
+TEST(last_worker_expires, "5.3", "A task that arrives as the last worker retires still runs.")
+{
+    tpool *pool = small_pool(0, 1);
+    warm_up(pool, 1);
+    advance_clock(11 * SECONDS); /* no settle: the timeout and the submit race */
+    EXPECT_OK(submit(pool, 1));
+    settle();
+    EXPECT_TEXT(finished_tasks(), "1");
+    EXPECT_BETWEEN(threads_alive(), 0, 1);
+    destroy(pool);
+}
+
+TEST(shutdown_drains, "6.3", "After shutdown, every accepted task still runs.")
+{
+    tpool *pool = small_pool(1, 1);
+    EXPECT_OK(submit(pool, 1));
+    EXPECT_OK(submit(pool, 2));
+    tpool_shutdown(pool);
+    EXPECT_STATUS(submit(pool, 3), TPOOL_CLOSED);
+    settle();
+    EXPECT_TEXT(finished_tasks(), "1 2");
+    CHECK(tpool_get_stats(pool).state == TPOOL_TERMINATED);
+    destroy(pool);
+}
+
+static tpool_status closer(call_plan plan)
+{
+    tpool_shutdown(plan.pool);
+    return TPOOL_OK;
+}
+
+TEST(submit_races_shutdown, "6.2", "A submit during shutdown is refused, or else its task runs.")
+{
+    tpool *pool = small_pool(0, 1);
+    call *closing = start_call(closer, .pool = pool);
+    tpool_status status = submit(pool, 1);
+    result_of(closing);
+    settle();
+    if (status != TPOOL_OK)
+        EXPECT_STATUS(status, TPOOL_CLOSED);
+    EXPECT_TEXT(finished_tasks(), status == TPOOL_OK ? "1" : "");
+    CHECK(tpool_get_stats(pool).state == TPOOL_TERMINATED);
+    destroy(pool);
+}
