@@ -115,7 +115,7 @@ check_pool() {
         build_load "$loads" || does_not_build
         run_tests "$scratch/load"
     fi
-    if [ "$tool $step ${TEST-}${SUITE-}" = "test final " ] && [ -f tests/scenarios/check.sh ]; then
+    if [ "$tool $step ${TEST-}${SUITE-}" = "test final " ]; then
         STEP=final sh tests/scenarios/check.sh || [ $? -eq 1 ] || exit 2
     fi
 }

@@ -1,0 +1,221 @@
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Plays a scenario on the JDK's ThreadPoolExecutor, as play.c does on ours. It reads only the one
+ * spelling that spell.c writes.
+ */
+final class Player implements AutoCloseable {
+    static final int SETTINGS = 6; // lines, before the first action
+
+    final World world = new World();
+    final List<Task> tasks = new ArrayList<>();
+    final ThreadPoolExecutor pool;
+    private final Thread submitter = world.new Actor(this::submitAll);
+    private int sent;
+    private int returned;
+    private int rejected;
+    private boolean isOver;
+    private String stateTold = "running";
+
+    final class Task implements Runnable {
+        final String name;
+        final FutureTask<Void> future; // null after a plain submit
+        String fate = "unsent";
+        boolean mayFinish;
+        private String fateTold = "";
+        private boolean isOnItsWay; // submitted, and neither begun nor thrown away
+
+        Task(String name, boolean hasFuture) {
+            this.name = name;
+            future = hasFuture ? new FutureTask<>(this::work, null) : null;
+        }
+
+        @Override
+        public void run() {
+            world.change(() -> isOnItsWay = false);
+            if (future == null) {
+                work();
+            } else {
+                future.run();
+            }
+        }
+
+        private void work() {
+            boolean onCaller = Thread.currentThread() == submitter;
+            synchronized (world) {
+                fate = onCaller ? "on-caller" : "running";
+                world.waitUntil(() -> mayFinish || isOver);
+                fate = onCaller ? "ran-on-caller" : "ran";
+            }
+        }
+
+        private void turnAway(String why) {
+            isOnItsWay = false;
+            fate = fate.equals("cancelled") ? fate : why;
+        }
+    }
+
+    Player(List<String> settings) {
+        Map<String, String> set = new HashMap<>();
+        settings.forEach(line -> set.put(line.split(" ")[0], line.split(" ")[1]));
+        RejectedExecutionHandler policy = policy(set.get("policy"));
+        pool = new ThreadPoolExecutor(
+                Integer.parseInt(set.get("core")),
+                Integer.parseInt(set.get("max")),
+                milliseconds(set.get("keep-alive")),
+                TimeUnit.MILLISECONDS,
+                world.onOurClock(queue(set.get("queue")), this::hasWork),
+                body -> world.new Actor(body),
+                (task, executor) -> {
+                    rejected += executor.isShutdown() ? 0 : 1;
+                    policy.rejectedExecution(task, executor);
+                });
+        pool.allowCoreThreadTimeOut(set.get("core-timeout").equals("on"));
+        submitter.start();
+    }
+
+    private static BlockingQueue<Runnable> queue(String capacity) {
+        return switch (capacity) {
+            case "unbounded" -> new LinkedBlockingQueue<>();
+            case "hand-off" -> new SynchronousQueue<>();
+            default -> new LinkedBlockingQueue<>(Integer.parseInt(capacity));
+        };
+    }
+
+    private static RejectedExecutionHandler policy(String name) {
+        return switch (name) {
+            case "abort" -> new ThreadPoolExecutor.AbortPolicy();
+            case "caller-runs" -> new ThreadPoolExecutor.CallerRunsPolicy();
+            case "discard" -> new ThreadPoolExecutor.DiscardPolicy();
+            case "discard-oldest" -> new ThreadPoolExecutor.DiscardOldestPolicy();
+            default -> throw new IllegalArgumentException("Java has no policy " + name);
+        };
+    }
+
+    private static long milliseconds(String time) {
+        return time.endsWith("ms")
+                ? Long.parseLong(time.replace("ms", ""))
+                : Duration.parse("PT" + time).toMillis();
+    }
+
+    private boolean hasWork() {
+        return tasks.stream().anyMatch(task -> task.isOnItsWay);
+    }
+
+    private void submitAll() {
+        while (true) {
+            Task task;
+            synchronized (world) {
+                world.waitUntil(() -> returned < sent || isOver);
+                if (isOver) {
+                    return;
+                }
+                task = tasks.get(returned);
+                task.fate = "queued";
+                task.isOnItsWay = true;
+            }
+            try {
+                pool.execute(task);
+            } catch (RejectedExecutionException refusal) {
+                world.change(() -> task.turnAway(pool.isShutdown() ? "closed" : "refused"));
+            }
+            world.change(() -> returned++);
+        }
+    }
+
+    /** Does one action, and returns the state at rest, in the words of compare.c's answer_at. */
+    String play(String action) {
+        String result = act(action.split(" "));
+        do {
+            world.settle();
+            for (Task task : tasks) { // Java tells nobody that it has thrown a task away
+                if (task.isOnItsWay && !pool.getQueue().contains(task)) {
+                    world.change(() -> task.turnAway("dropped"));
+                }
+            }
+        } while (sendNextTask());
+        return answer() + result;
+    }
+
+    private boolean sendNextTask() {
+        boolean canSend = sent < tasks.size() && returned == sent;
+        if (canSend) {
+            world.change(() -> sent++);
+        }
+        return canSend;
+    }
+
+    private String act(String[] words) {
+        switch (words[0]) {
+            case "submit" -> world.change(() -> tasks.add(new Task(words[1], false)));
+            case "call" -> world.change(() -> tasks.add(new Task(words[1], true)));
+            case "finish" -> world.change(() -> named(words[1]).mayFinish = true);
+            case "wait" -> world.passTime(milliseconds(words[1]));
+            case "prestart" -> pool.prestartAllCoreThreads();
+            case "shutdown" -> pool.shutdown();
+            case "shutdown-now" -> pool.shutdownNow();
+            case "resize" -> resize(Integer.parseInt(words[2]), Integer.parseInt(words[4]));
+            case "cancel" -> {
+                return " " + cancel(named(words[1]));
+            }
+            default -> throw new IllegalArgumentException("no such action: " + words[0]);
+        }
+        return "";
+    }
+
+    Task named(String name) {
+        return tasks.stream().filter(task -> task.name.equals(name)).findFirst().orElseThrow();
+    }
+
+    private boolean cancel(Task task) {
+        boolean hasFuture = !List.of("unsent", "refused", "closed").contains(task.fate);
+        boolean isCancelled = hasFuture && task.future.cancel(false);
+        if (isCancelled && task.fate.equals("queued")) {
+            world.change(() -> task.fate = "cancelled");
+        }
+        return isCancelled;
+    }
+
+    /** Core may never be above max, even between the two calls. */
+    private void resize(int core, int max) {
+        if (max < pool.getCorePoolSize()) {
+            pool.setCorePoolSize(core);
+        }
+        pool.setMaximumPoolSize(max);
+        pool.setCorePoolSize(core);
+    }
+
+    private String answer() {
+        StringBuilder answer = new StringBuilder(
+                pool.getPoolSize() + " " + pool.getActiveCount() + " " + pool.getQueue().size()
+                        + " " + rejected);
+        for (Task task : tasks) {
+            if (!task.fate.equals(task.fateTold)) {
+                answer.append(" " + task.name + "=" + task.fate);
+            }
+            task.fateTold = task.fate;
+        }
+        String state = pool.isTerminated() ? "terminated" : pool.isShutdown() ? "shut" : "running";
+        answer.append(state.equals(stateTold) ? "" : " " + state);
+        stateTold = state;
+        return answer.toString();
+    }
+
+    @Override
+    public void close() {
+        world.change(() -> isOver = true);
+        pool.shutdownNow();
+    }
+}

@@ -1,0 +1,12 @@
+/* spell FILE: prints a scenario in one spelling, for the JDK's player. */
+#include "scenario.h"
+
+int main(int argc, char **argv)
+{
+    static scenario read;
+    if (argc != 2)
+        return 2;
+    read_scenario(&read, 10, argv[1]);
+    write_scenario(stdout, &read);
+    return 0;
+}
