@@ -1,4 +1,4 @@
-.PHONY: next exercise watch hint solution reset progress verify-exercises grade gradescope handout
+.PHONY: next exercise watch hint solution reset progress
 
 EXERCISES := sh tests/need.sh python3 python3 && python3 -B exercises/runner
 
@@ -11,13 +11,3 @@ EXERCISES := sh tests/need.sh python3 python3 && python3 -B exercises/runner
 ## progress: what you have solved
 next exercise watch hint solution reset progress:
 	@$(EXERCISES)/learn.py $@
-
-## verify-exercises [EX=]: prove that starters fail and answers pass
-verify-exercises:
-	@$(EXERCISES)/verify.py
-
-## grade SUBMISSIONS= [EX=]: grade a folder for each student
-## gradescope EX=: build an autograder for Gradescope
-## handout [EX=]: build a student's copy, without the answers
-grade gradescope handout:
-	@$(EXERCISES)/$@.py

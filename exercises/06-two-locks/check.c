@@ -1,6 +1,8 @@
+#include <pthread.h>
+
 #include "counter.h"
-#include "starter/bank.h"
 #include "include/model_calls.h"
+#include "starter/bank.h"
 #include "tasks.h"
 
 static account accounts[] = {
@@ -41,7 +43,7 @@ static void *payer(void *arg)
 static void pay_together(payment one, payment other)
 {
     /* Or a report would name each lock after the first expression that reached it. */
-    const char *names[] = {"Ann's lock", "Bob's lock", "Cy's lock", "Di's lock"};
+    const char *names[] = {"&ann.lock", "&bob.lock", "&cy.lock", "&di.lock"};
     for (int i = 0; i < 4; i++)
         hook_mutex_init(&accounts[i].lock, NULL, HOOK_SITE(names[i]));
 

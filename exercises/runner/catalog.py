@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import configparser
+import io
 import os
 import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 PUBLIC = Path("exercises")
 KINDS = ("drill", "build", "fix", "predict", "test", "capstone", "extend")
@@ -158,7 +160,7 @@ def chosen() -> list[Exercise]:
 
 def run_command(command: Callable[[], int]) -> None:
     """Exits with the command's status, or with 2 and a message if it could not be carried out."""
-    sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True, errors="replace")
     try:
         sys.exit(command())
     except (Problem, OSError) as problem:

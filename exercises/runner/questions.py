@@ -68,19 +68,20 @@ def question_on(line: str, number: int) -> Question | None:
 
 def split(text: str) -> tuple[list[str], list[Question]]:
     """The scenario's lines, with the questions and answers blanked, and the questions."""
-    lines: list[str] = []
+    lines = text.split("\n")
     questions: list[Question] = []
     unanswered = None
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         if question := question_on(line, number):
             questions.append(question)
             unanswered = None if question.answer else question
-            line = ""
+            lines[number - 1] = ""
         elif ACTION.match(line.strip()):
             unanswered = None
         elif unanswered and line.strip():  # the answer is on a line of its own
-            unanswered.answer, unanswered, line = line.strip(), None, ""
-        lines.append(line)
+            unanswered.answer = line.strip()
+            unanswered = None
+            lines[number - 1] = ""
     return lines, questions
 
 

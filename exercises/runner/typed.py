@@ -17,7 +17,7 @@ FATES = {
 
 def plain(answer: str) -> str:
     """In lower case, with digits for words, and without a reason given after the answer."""
-    text = re.split(r"(?<=\w)\s*(?:\(|#|//|\bbecause\b|\bsince\b)", answer.lower())[0]
+    text = re.split(r"(?<=\w)[\s,.]*(?:\(|#(?!\d)|//|\bbecause\b|\bsince\b)", answer.lower())[0]
     return re.sub(rf"\b({'|'.join(NUMBERS)})\b", lambda word: str(NUMBERS.index(word[0])), text)
 
 

@@ -1,11 +1,6 @@
 """The learner's copies, in exercises/work/. Nothing here overwrites or deletes one.
 
-Later releases must go on reading this layout:
-
-    NN-name/            the learner's files
-    NN-name/.progress   JSON: the starter's digest, the digest that passed, the hints seen
-    backups/NN-name.1/  what `make reset` found there
-    .current            the name of the exercise that was last opened or checked
+Later releases must go on reading the layout in exercises/README.md, under "Your work".
 """
 
 from __future__ import annotations

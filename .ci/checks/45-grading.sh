@@ -1,0 +1,3 @@
+#!/bin/sh
+# Grading, the Gradescope bundle and the handout, on a made-up class.
+cd exercises/tests && exec python3 -B -m unittest test_grading

@@ -1,0 +1,179 @@
+/* The pool. Submit puts tasks in a queue; workers take them out and run them, and sleep while
+ * there are none. One lock guards all that they share, and no task runs while it is held.
+ */
+#include "tpool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "config.h"
+#include "queue.h"
+
+struct tpool {
+    tpool_config config; /* never changes, so it needs no lock */
+
+    pthread_mutex_t lock;
+    pthread_cond_t work_ready; /* idle workers wait here for a task, or for the pool to close */
+
+    /* Guarded by lock. */
+    task_queue queue;
+    bool closed;
+    pthread_t *workers;
+    size_t threads;
+};
+
+/* Each thread has its own copy: the pool that it works for, or NULL. */
+static _Thread_local const tpool *own_pool;
+
+/* ---- A worker's life ---- */
+
+/* Sleeps until a task is queued (true) or this worker should leave (false). Needs the lock. */
+static bool wait_for_task(tpool *pool)
+{
+    while (pool->queue.length == 0) {
+        if (pool->closed)
+            return false;
+        pthread_cond_wait(&pool->work_ready, &pool->lock);
+    }
+    return true;
+}
+
+/* Needs the lock, and lets go of it meanwhile: a task may be slow, or may call the pool. */
+static void run_task(tpool *pool, tpool_task task)
+{
+    pthread_mutex_unlock(&pool->lock);
+    task.run(task.arg);
+    pthread_mutex_lock(&pool->lock);
+}
+
+static void *worker_main(void *arg)
+{
+    tpool *pool = arg;
+    own_pool = pool;
+
+    pthread_mutex_lock(&pool->lock);
+    while (wait_for_task(pool)) {
+        tpool_task task = queue_pop(&pool->queue);
+        run_task(pool, task);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+/* Needs the lock. */
+static tpool_status start_worker(tpool *pool)
+{
+    if (pthread_create(&pool->workers[pool->threads], NULL, worker_main, pool) != 0)
+        return TPOOL_NO_THREAD;
+    pool->threads++;
+    return TPOOL_OK;
+}
+
+/* Needs the lock. */
+static tpool_status start_core_workers(tpool *pool)
+{
+    tpool_status status = TPOOL_OK;
+    while (status == TPOOL_OK && pool->threads < pool->config.core_threads)
+        status = start_worker(pool);
+    return status;
+}
+
+/* ---- Submitting ---- */
+
+/* Needs the lock. */
+static tpool_status enqueue(tpool *pool, tpool_task task)
+{
+    if (!queue_push(&pool->queue, task))
+        return TPOOL_NO_MEMORY;
+    pthread_cond_signal(&pool->work_ready);
+    return TPOOL_OK;
+}
+
+/* Decides where a new task goes. Needs the lock. */
+static tpool_status admit(tpool *pool, tpool_task task)
+{
+    if (pool->closed)
+        return TPOOL_CLOSED;
+    return enqueue(pool, task);
+}
+
+tpool_status tpool_submit(tpool *pool, tpool_task task)
+{
+    if (pool == NULL || task.run == NULL)
+        return TPOOL_BAD_ARGUMENT;
+    pthread_mutex_lock(&pool->lock);
+    tpool_status status = admit(pool, task);
+    pthread_mutex_unlock(&pool->lock);
+    return status;
+}
+
+/* ---- Making and ending a pool ---- */
+
+static tpool *new_pool(const tpool_config *config)
+{
+    tpool *pool = calloc(1, sizeof *pool);
+    if (pool == NULL)
+        return NULL;
+    pool->workers = calloc(config->core_threads, sizeof *pool->workers);
+    if (pool->workers == NULL) {
+        free(pool);
+        return NULL;
+    }
+    pool->config = *config;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work_ready, NULL);
+    return pool;
+}
+
+static void free_pool(tpool *pool)
+{
+    pthread_cond_destroy(&pool->work_ready);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool->workers);
+    free(pool);
+}
+
+tpool_status tpool_create(tpool **pool_out, const tpool_config *config)
+{
+    if (pool_out == NULL)
+        return TPOOL_BAD_ARGUMENT;
+    *pool_out = NULL;
+    if (config == NULL)
+        return TPOOL_BAD_ARGUMENT;
+    tpool_status status = config_check(config);
+    if (status != TPOOL_OK)
+        return status;
+
+    tpool *pool = new_pool(config);
+    if (pool == NULL)
+        return TPOOL_NO_MEMORY;
+
+    pthread_mutex_lock(&pool->lock);
+    status = start_core_workers(pool);
+    pthread_mutex_unlock(&pool->lock);
+    if (status != TPOOL_OK) {
+        tpool_destroy(pool); /* ends the workers that did start */
+        return status;
+    }
+    *pool_out = pool;
+    return TPOOL_OK;
+}
+
+tpool_status tpool_destroy(tpool *pool)
+{
+    if (pool == NULL)
+        return TPOOL_OK;
+    if (own_pool == pool)
+        return TPOOL_DEADLOCK;
+
+    pthread_mutex_lock(&pool->lock);
+    pool->closed = true;
+    pthread_cond_broadcast(&pool->work_ready);
+    pthread_mutex_unlock(&pool->lock);
+
+    /* Join without the lock: the workers need it to finish. A closed pool starts no more. */
+    for (size_t i = 0; i < pool->threads; i++)
+        pthread_join(pool->workers[i], NULL);
+    free_pool(pool);
+    return TPOOL_OK;
+}
