@@ -15,8 +15,7 @@ static const char *const java_states[] = {"running", "shut", "shut", "terminated
 static const char *answer_at(const scenario *played, const frame *before, const frame *f)
 {
     static char text[100 + MAX_TASKS * (MAX_NAME + 16)];
-    char *end = text + sprintf(text, "%d %d %d %d", f->threads, f->active, f->queued,
-                               f->rejected);
+    char *end = text + sprintf(text, "%d %d %d %d", f->threads, f->active, f->queued, f->rejected);
     for (int i = 0; i < played->tasks; i++)
         if (f->tasks[i].fate != before->tasks[i].fate)
             end += sprintf(end, " %s=%s", played->names[i], fate_names[f->tasks[i].fate]);

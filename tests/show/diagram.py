@@ -44,8 +44,9 @@ class Diagram(Picture):
             self.text(x + width // 2, y + 36 + 18 * i, note, "quiet", 13, "middle")
 
     def way(self, y: int, to: int, step: int, label: str) -> None:
-        """One of the ways that a task can go from the fork."""
-        self.arrow([(FORK, 215), (FORK, y), (to, y)], self.colour(step))
+        """One of the ways that a task can go. The one to the queue starts at the submitter."""
+        fork = [(FORK, 215), (FORK, y)] if y != 215 else [(137, y)]
+        self.arrow([*fork, (to, y)], self.colour(step))
         self.text(FORK + 12, y - 14, label, self.colour(step, usual="ink"), 14)
 
     def worker(self, y: int, number: int, task: str) -> None:
@@ -76,7 +77,6 @@ class Diagram(Picture):
 
     def submit(self) -> None:
         self.labelled(16, 190, 120, 0, "submitter", "tpool_submit")
-        self.line([(136, 215), (FORK, 215)], "quiet")
         if self.step >= 3:
             y, order = (372, 4) if self.step >= 4 else (295, 3)
             self.way(y, 338, 3, f"{order}. otherwise")
@@ -116,9 +116,9 @@ class Diagram(Picture):
 def pool_diagram(step: int, title: str) -> str:
     drawn = Diagram(step)
     bottom = 414 if step >= 4 else 338 if step == 3 else 266
-    top = 46 if step >= 6 else 96
+    top = 46 if step >= 6 else 90
     drawn.box(160, top, WIDTH - 176 if step >= 5 else 570, bottom - top, "panel", "edge")
-    drawn.text(174, top + 18, "the pool", "quiet", how="bold")
+    drawn.text(174, top + 16, "the pool", "quiet", how="bold")
     drawn.workers()
     drawn.queue()
     drawn.submit()

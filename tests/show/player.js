@@ -65,6 +65,7 @@ function startPlayer(frameCount, draw) {
   byId("play").onclick = playOrPause;
   byId("position").max = frameCount - 1;
   byId("position").oninput = (event) => stopAt(Number(event.target.value));
+  window.onresize = () => goTo(current);
   document.title = byId("title").textContent = data.title;
   goTo(0);
 }

@@ -14,47 +14,70 @@ const PLACES = {
   cancelled: "dropped",
 };
 const SLOTS_DRAWN = 12;
+const ROOMY_WORKERS = 8;
+const NAMED_WORKERS = 24;
+const EVENTS_TOLD = 4;
+const mostThreads = Math.max(...data.frames.map((frame) => frame.threads));
+const isCrowded = mostThreads > ROOMY_WORKERS;
 
-function drawWorkers(frame) {
-  const boxes = frame.alive.map((alive, worker) => {
+// A worker that has ended is drawn once more, so that it is seen to go.
+function workerBoxes(frame, previous) {
+  return frame.alive.flatMap((alive, worker) => {
+    if (!alive && previous.alive[worker] === 0) return [];
     const task = frame.fates.findIndex((fate, i) => fate === "running" && frame.workerOf[i] === worker);
-    const doing = task >= 0 ? chips[task] : element("hint", alive ? "idle" : "ended");
-    return element(alive ? "worker" : "worker ended", element("", data.workers[worker]), doing);
+    const doing = task >= 0 ? chips[task] : element("hint", alive ? "idle" : "ends");
+    const name = isCrowded ? `#${worker + 1}` : data.workers[worker];
+    return element(alive ? "worker" : "worker ended", element("", name), doing);
   });
-  // Workers that have ended give way when space is short.
-  byId("workers").replaceChildren(...boxes.filter((_, i) => frame.alive[i] || boxes.length <= 5));
-  byId("workers").className = byId("workers").children.length > 5 ? "crowded" : "";
-  byId("workers-heading").textContent = `Workers: ${frame.threads}`;
+}
+
+function drawWorkers(frame, previous) {
+  const boxes = workerBoxes(frame, previous);
+  while (!isCrowded && frame.state === "running" && boxes.length < Math.min(frame.max, ROOMY_WORKERS))
+    boxes.push(element("worker slot", boxes.length < frame.core ? "up to core" : "up to max"));
+  byId("workers").replaceChildren(...boxes);
+  byId("workers-heading").textContent = `Workers: ${frame.threads} of ${frame.max}`;
 }
 
 function drawQueue(frame) {
-  const free = Math.min(Number(data.capacity) || 0, SLOTS_DRAWN) - frame.queue.length;
+  const free = Number(data.capacity) <= SLOTS_DRAWN ? data.capacity - frame.queue.length : 0;
   const slots = Array.from({ length: Math.max(0, free) }, () => element("task slot", "\u00a0"));
   byId("queue").replaceChildren(...frame.queue.map((task) => chips[task]), ...slots);
   byId("queue-heading").textContent =
     data.capacity === "hand-off"
-      ? "No queue: hand-off"
+      ? "No queue"
       : `Queue: ${frame.queue.length}` + (Number(data.capacity) ? ` of ${data.capacity}` : "");
 }
 
 function drawCaption(frame, next) {
   byId("action").textContent = `${frame.verb} ${frame.object}`;
   byId("next").textContent = next ? `next: ${next.verb} ${next.object}` : "the end";
-  byId("status").textContent = frame.state + (data.frames.at(-1).time === "0s" ? "" : ` · ${frame.time}`);
-  byId("events").replaceChildren(
-    ...frame.events.map((event) =>
-      element(
-        "event",
-        `${event.task >= 0 ? "Task " : ""}${event.who} ${event.text}`,
-        element("rule", event.rule ? `rule ${event.rule}` : ""),
-      ),
+  byId("status").textContent = (data.frames.at(-1).time === "0s" ? "" : `at ${frame.time} · `) + frame.state;
+  const lines = frame.events.map((event) =>
+    element(
+      "event",
+      `${event.task >= 0 ? "Task " : ""}${event.who} ${event.text}`,
+      element("rule", event.rule ? `rule ${event.rule}` : ""),
     ),
   );
+  if (lines.length > EVENTS_TOLD)
+    lines.splice(EVENTS_TOLD - 1, Infinity, element("hint", `and ${lines.length - EVENTS_TOLD + 1} more`));
+  byId("events").replaceChildren(...lines);
+}
+
+// Everything is as large as its box allows.
+function shrinkToFit(box) {
+  const limits = box.getBoundingClientRect();
+  const sticksOut = (child) => child.getBoundingClientRect().left < limits.left;
+  for (let scale = 1; scale > 0.1; scale *= 0.92) {
+    box.style.setProperty("--scale", scale);
+    const overflows = box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth;
+    if (!overflows && ![...box.children].some(sticksOut)) return;
+  }
 }
 
 // Puts each task back where it was, and lets it glide to where it is.
-function glide(chip, from) {
-  const to = chip.getBoundingClientRect();
+function glide(chip, from, to) {
   if (from.width === 0 || (from.x === to.x && from.y === to.y)) return;
   if (matchMedia("(prefers-reduced-motion)").matches) return;
   const start = `translate(${from.x - to.x}px, ${from.y - to.y}px)`;
@@ -63,22 +86,27 @@ function glide(chip, from) {
 
 function draw(index) {
   const frame = data.frames[index];
+  const previous = data.frames[Math.max(0, index - 1)];
   const before = chips.map((chip) => chip.getBoundingClientRect());
+  document.getAnimations().forEach((animation) => animation.cancel());
   frame.fates.forEach((fate, task) => {
-    chips[task].getAnimations().forEach((animation) => animation.cancel());
-    chips[task].className = `task ${fate}`;
+    chips[task].className = `task ${fate} ${fate === previous.fates[task] ? "" : "changed"}`;
     if (fate in PLACES) byId(PLACES[fate]).append(chips[task]);
   });
   drawQueue(frame);
-  drawWorkers(frame);
+  drawWorkers(frame, previous);
   drawCaption(frame, data.frames[index + 1]);
-  chips.forEach((chip, task) => glide(chip, before[task]));
+  for (const box of ["finished", "refused", "dropped"].map(byId))
+    box.previousElementSibling.dataset.count = box.children.length;
+  document.querySelectorAll(".tasks, #action, #events").forEach(shrinkToFit);
+  const after = chips.map((chip) => chip.getBoundingClientRect());
+  chips.forEach((chip, task) => glide(chip, before[task], after[task]));
 }
 
-// The more tasks and workers there are, the smaller they are drawn.
-const letters = data.tasks.reduce((sum, name) => sum + name.length + 3, 0);
-const workers = Math.max(1, ...data.frames.map((frame) => frame.threads));
-const longest = Math.max(1, ...data.tasks.map((name) => name.length));
-const scale = Math.min(1, Math.sqrt(40 / letters), Math.sqrt(5 / workers), 10 / longest);
-document.querySelector("main").style.setProperty("--scale", scale);
+// A bounded pool always has its Refused box, so that the box gives nothing away.
+const isUsed = (box) => data.frames.at(-1).fates.some((fate) => PLACES[fate] === box);
+byId("refused").parentElement.hidden = !isUsed("refused") && data.capacity === "unbounded";
+byId("dropped").parentElement.hidden = !isUsed("dropped");
+byId("workers").classList.toggle("crowded", isCrowded);
+byId("workers").classList.toggle("packed", mostThreads > NAMED_WORKERS);
 startPlayer(data.frames.length, draw);

@@ -3,37 +3,50 @@
 const MARKS = { taken: "", unusual: "", delayed: "DELAYED before it " };
 const colour = (name) => `thread-${data.threads.indexOf(name) % 4}`;
 
+const CONTEXT = 12; // lines on either side, of which a panel shows as many as fit
+
+// Each word is kept whole, or a line could break inside pool->lock.
+const words = (text) => text.split(/(\s+)/).map((word, i) => (i % 2 ? word : element("word", word)));
+
+function rowsOf(frame) {
+  if (frame.mark === "verdict") return [element("verdict", ...words(frame.text))];
+  const who = element(`who ${colour(frame.thread)}`, frame.thread);
+  const row = element(`row ${frame.mark}`, who, element("", ...words(MARKS[frame.mark] + frame.text)));
+  return frame.folded > 0 ? [element("folded", `… ${frame.folded} folded`), row] : [row];
+}
+
 function drawRows(index) {
-  const rows = data.frames.slice(0, index + 1).flatMap((frame) => [
-    ...(frame.folded > 0 ? [element("hint", `… ${frame.folded} folded`)] : []),
-    frame.mark === "verdict"
-      ? element("verdict", frame.text)
-      : element(`row ${frame.mark}`, element(`who ${colour(frame.thread)}`, frame.thread), element("", MARKS[frame.mark] + frame.text)),
-  ]);
+  const rows = data.frames.slice(0, index + 1).flatMap(rowsOf);
   rows.at(-1).classList.add("current");
   byId("rows").replaceChildren(...rows);
   rows.at(-1).scrollIntoView({ block: "nearest" });
 }
 
-function sourceAround(place, context) {
-  const lines = data.sources[place.file];
-  const first = Math.max(1, place.line - context);
-  return lines.slice(first - 1, place.line + context).map((text, i) =>
-    element(first + i === place.line ? "line at" : "line", element("number", first + i), text),
+function sourceAround(place) {
+  const first = Math.max(1, place.line - CONTEXT);
+  const lines = data.sources[place.file].slice(first - 1, place.line + CONTEXT).map((text, i) =>
+    first + i === place.line
+      ? element("line at", element("number", first + i), text.match(/^ */)[0], element("code", ...words(text.trim())))
+      : element("line", element("number", first + i), text),
   );
+  return element("source", ...lines);
+}
+
+function panelOf(name, frame) {
+  const place = frame.places[name];
+  const heading = element("heading", element("who", name), element("doing", place ? place.doing : "has not run yet"));
+  const panel = element(`panel ${colour(name)} ${name === frame.thread ? "moving" : ""}`, heading);
+  if (place?.file) {
+    heading.append(element("hint", `${place.file.split("/").at(-1)}:${place.line}`));
+    panel.append(sourceAround(place));
+  }
+  return panel;
 }
 
 function drawThreads(frame) {
-  const context = [5, 4, 3, 2, 1, 0][data.threads.length - 1] ?? 0;
-  const panels = data.threads.map((name) => {
-    const place = frame.places[name];
-    const where = !place ? "has not run yet" : place.ended ? "has ended" : place.file ? `${place.file.split("/").at(-1)}:${place.line}` : "";
-    const panel = element(`panel ${colour(name)}`, element("heading", element("who", name), where));
-    if (place?.file && !place.ended) panel.append(...sourceAround(place, context));
-    if (name === frame.thread) panel.classList.add("moving");
-    return panel;
-  });
-  byId("threads").replaceChildren(...panels);
+  byId("threads").replaceChildren(...data.threads.map((name) => panelOf(name, frame)));
+  for (const line of document.querySelectorAll(".at"))
+    line.parentElement.scrollTop = line.offsetTop - (line.parentElement.clientHeight - line.offsetHeight) / 2;
   document.querySelector(".moving")?.scrollIntoView({ block: "nearest" });
 }
 

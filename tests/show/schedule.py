@@ -8,15 +8,17 @@ import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+
+ENDED = "has ended"
 
 
 @dataclass
 class Place:
     file: str = ""
     line: int = 0
-    ended: bool = False
+    doing: str = ""
 
 
 @dataclass
@@ -36,7 +38,12 @@ def explore(trace: Path) -> tuple[int, str]:
     # One test at a time, and no further than the first failure: there is one trace file.
     settings = {"SCHEDULE_TRACE": str(trace), "TOOL": "explore", "JOBS": "1", "KEEP_GOING": "0"}
     done = subprocess.run(
-        command, env=os.environ | settings, stdout=subprocess.PIPE, text=True, errors="replace"
+        command,
+        env=os.environ | settings,
+        stdout=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        check=False,
     )
     print(done.stdout, end="")
     return done.returncode, done.stdout
@@ -49,7 +56,8 @@ def read_frames(trace: Path) -> list[Frame]:
     for row in trace.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]:
         thread, mark, shown, file, line, text = row.split("\t", 5)
         place = Place(file, int(line)) if Path(file).is_file() else places.get(thread, Place())
-        places = places | {thread: Place(ended=True) if text == "ends" else place}
+        place = replace(place, doing="is held up" if mark == "delayed" else text)
+        places = places | {thread: Place(doing=ENDED) if text == "ends" else place}
         if shown == "shown":
             frames.append(Frame(thread, mark, text, folded, places))
         folded = 0 if shown == "shown" else folded + 1
@@ -61,10 +69,18 @@ def verdict_frame(report: str, frames: list[Frame]) -> Frame:
     text = report.partition("\nIt fails ")[2].split("\n\n", 2)[2].partition("\n\nReplay")[0]
     places = dict(frames[-1].places) if frames else {}
     folders = sorted({Path(p.file).parent for f in frames for p in f.places.values() if p.file})
-    for thread, name, line in re.findall(r"^  (\S+) .*?([^\s(]+\.[ch]):(\d+)", text, re.M):
+    stopped = re.findall(r"^  ([\w-]+) (.*?) \(?([^\s(]+\.[ch]):(\d+)", text, re.M)
+    for thread, doing, name, line in stopped:
         for file in (folder / name for folder in folders):
-            if thread in places and file.is_file():
-                places[thread] = Place(str(file), int(line))
+            if file.is_file():
+                places[thread] = Place(str(file), int(line), doing)
+
+    # A failed check names its line, and then every thread that lives but its own.
+    check = re.match(r"(.+?\.[ch]):(\d+):", text)
+    unnamed = [t for t, place in places.items() if place.doing != ENDED and f"\n  {t} " not in text]
+    if check and Path(check[1]).is_file() and len(unnamed) == 1:
+        places[unnamed[0]] = Place(check[1], int(check[2]), "fails here")
+        return Frame(unnamed[0], "verdict", text, 0, places)
     return Frame("", "verdict", text, 0, places)
 
 

@@ -12,9 +12,9 @@
 
 typedef struct {
     const char *who; /* a task's name, a worker's, or "the pool" */
-    int task;        /* -1 if it is not about a task */
     const char *text;
     const char *rule; /* its number in docs/contract.md, or "" */
+    int task;         /* -1 if it is not about a task */
     bool decides;     /* it explains the task's fate, unless a later one does */
 } event;
 

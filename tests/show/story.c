@@ -19,17 +19,17 @@ const frame *frame_before(const film *whole, const frame *moment)
 
 static void tell(telling *t, const char *who, const char *text, const char *rule)
 {
-    t->events[t->count++] = (event){who, -1, text, rule, false};
+    t->events[t->count++] = (event){who, text, rule, -1, false};
 }
 
 static void tell_task(telling *t, int task, const char *text, const char *rule)
 {
-    t->events[t->count++] = (event){t->scenario->names[task], task, text, rule, false};
+    t->events[t->count++] = (event){t->scenario->names[task], text, rule, task, false};
 }
 
 static void decide(telling *t, int task, const char *text, const char *rule)
 {
-    t->events[t->count++] = (event){t->scenario->names[task], task, text, rule, true};
+    t->events[t->count++] = (event){t->scenario->names[task], text, rule, task, true};
 }
 
 /* ---- Tasks ---- */

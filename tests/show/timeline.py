@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from svg import Picture, width_of
@@ -18,13 +19,14 @@ FATE_FILLS = {"running": "busy", "queued": "waiting", "refused": "lost"}
 def column_edges(run: Run) -> list[int]:
     """Each column gets what its words need, and an equal share of what is left."""
     widths = []
-    for verb, group in groupby(run["columns"], lambda column: column["verb"]):
+    for verb, group in groupby(run["columns"], itemgetter("verb")):
         objects = [column["object"] for column in group]
         widths += [max(width_of(verb) // len(objects), width_of(name)) + 14 for name in objects]
-    for lane in run["lanes"]:
-        last = lane["bars"][-1]
-        if last["column"] == len(widths) - 1:
-            widths[-1] = max(widths[-1], width_of(last["text"]) + 18)
+    for bar in (bar for lane in run["lanes"] for bar in lane["bars"]):
+        if bar["hook"]:
+            widths[bar["column"]] = max(widths[bar["column"]], 80)
+        if bar["column"] == len(widths) - 1:
+            widths[-1] = max(widths[-1], width_of(bar["text"]) + 18)
     edges = [32 + max(width_of(lane["label"]) for lane in run["lanes"])]
     share = (WIDTH - 16 - edges[0] - sum(widths)) // len(widths)
     if share < 0:
@@ -54,7 +56,7 @@ def draw_lane(drawn: Picture, lane: Run, edges: list[int], y: int) -> None:
         kind, x = bar["kind"], edges[bar["column"]] + 1
         width = edges[end] - x - 1
         if kind == "left":
-            drawn.text(x + 6, y, "ends", "quiet", 14)
+            drawn.text(x + 6, y, "on_exit, ends" if bar["hook"] else "ends", "quiet", 14)
         elif kind == "idle":
             drawn.box(x, y - 13, width, 26, "idle")
         elif kind == "phase":
@@ -62,9 +64,8 @@ def draw_lane(drawn: Picture, lane: Run, edges: list[int], y: int) -> None:
             drawn.text(x + 8, y, bar["text"], size=14)
         elif kind:
             drawn.task(x, y, bar["text"], "waiting" if kind == "stuck" else kind, width)
-        if bar["hook"]:
-            hook, colour = ("on_exit", "quiet") if kind == "left" else ("on_start", "white")
-            drawn.text(x + (46 if kind == "left" else 28), y, hook, colour, 13)
+        if bar["hook"] and kind != "left":
+            drawn.text(x + 28, y, "on_start", "white", 13)
 
 
 def draw_legend(drawn: Picture, run: Run, y: int) -> None:
@@ -86,7 +87,7 @@ def draw_reasons(drawn: Picture, run: Run, y: int) -> int:
         for event in frame["events"]
         if event["decides"]
     ]
-    for text, group in groupby(decided, lambda each: each[0]):
+    for text, group in groupby(decided, itemgetter(0)):
         for i, (_, name, fate) in enumerate(group):
             drawn.task(16 + 32 * i, y, name, FATE_FILLS[fate])
         drawn.text(104, y, f"A task {text}.")

@@ -68,6 +68,7 @@ final class RandomScenario {
     }
 
     private String finish(Player player) {
+        timersMayDiffer |= submitsFollow(player) && player.world.idleTimes().size() > 1;
         List<String> begun = List.of("running", "on-caller");
         return about(player, "finish ", task -> begun.contains(task.fate));
     }
@@ -103,7 +104,10 @@ final class RandomScenario {
     }
 
     private String shutdown(Player player) {
-        boolean submitsFollow = player.tasks.stream().anyMatch(task -> task.fate.equals("unsent"));
-        return submitsFollow ? null : oneOf("shutdown", "shutdown", "shutdown-now");
+        return submitsFollow(player) ? null : oneOf("shutdown", "shutdown", "shutdown-now");
+    }
+
+    private static boolean submitsFollow(Player player) {
+        return player.tasks.stream().anyMatch(task -> task.fate.equals("unsent"));
     }
 }

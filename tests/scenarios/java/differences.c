@@ -1,4 +1,5 @@
-/* Our side of each difference in docs/java.md. Differences.java has the JDK's, by the same names. */
+/* Our side of each difference in docs/java.md. Differences.java has the JDK's, by the same names.
+ */
 #include "tasks.h"
 
 TEST(slow_to_wake, "3.1", "Four idle workers take four tasks, however slowly they wake.")
