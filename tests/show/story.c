@@ -187,6 +187,8 @@ static void tell_worker(telling *t, int number)
         tell(t, name, "leaves: shut down, and no task is left", "6.1");
     else if (t->before->threads > t->after->max)
         tell(t, name, "leaves: the pool is above max", "F1");
+    else if (t->after->threads < t->after->core && !t->scenario->core_timeout)
+        tell(t, name, "WRONG: leaves the pool below core", "5.2");
     else
         tell(t, name, "retires: idle for the keep-alive time", "5.1");
     if (now->exit_hook_ran)

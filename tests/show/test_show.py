@@ -47,12 +47,12 @@ class ShowCase(unittest.TestCase):
         (self.scratch / "mine.txt").write_text(text, encoding="utf-8")
         return f"SCENARIO={self.scratch}/mine.txt"
 
-    def pool_with(self, right, wrong):
+    def pool_with(self, right, wrong, file="submit.c"):
         """The library, with one change."""
         pool = shutil.copytree(ROOT / "final/src", self.scratch / "pool")
-        source = (pool / "submit.c").read_text()
+        source = (pool / file).read_text()
         self.assertIn(right, source)
-        (pool / "submit.c").write_text(source.replace(right, wrong))
+        (pool / file).write_text(source.replace(right, wrong))
         return "STEP=final", f"POOL={pool}"
 
 
@@ -108,6 +108,10 @@ class Terminal(ShowCase):
     def test_a_wrong_pool_is_not_excused_by_a_rule(self):
         pool = self.pool_with("threads < pool->config.max", "threads <= pool->config.max")
         self.assertRegex(self.show(*pool, "SCENARIO=seven-tasks"), r"\n7 +WRONG: starts a worker")
+
+    def test_nor_is_one_that_shrinks_too_far(self):
+        pool = self.pool_with("> pool->config.core_threads", "> 0", "worker.c")
+        self.assertIn("WRONG: leaves the pool below core", self.show(*pool, "SCENARIO=quiet-hour"))
 
     def test_a_pool_that_crashes(self):
         status, printed = make(
