@@ -97,7 +97,7 @@ function draw(index) {
   drawWorkers(frame, previous);
   drawCaption(frame, data.frames[index + 1]);
   for (const box of ["finished", "refused", "dropped"].map(byId))
-    box.previousElementSibling.dataset.count = box.children.length;
+    box.previousElementSibling.dataset.count = box.children.length > 9 ? ` (${box.children.length})` : "";
   document.querySelectorAll(".tasks, #action, #events").forEach(shrinkToFit);
   const after = chips.map((chip) => chip.getBoundingClientRect());
   chips.forEach((chip, task) => glide(chip, before[task], after[task]));

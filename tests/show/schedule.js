@@ -26,7 +26,7 @@ function sourceAround(place) {
   const first = Math.max(1, place.line - CONTEXT);
   const lines = data.sources[place.file].slice(first - 1, place.line + CONTEXT).map((text, i) =>
     first + i === place.line
-      ? element("line at", element("number", first + i), text.match(/^ */)[0], element("code", ...words(text.trim())))
+      ? element("line at", element("number", first + i), element("", text.match(/^ */)[0]), element("code", ...words(text.trim())))
       : element("line", element("number", first + i), text),
   );
   return element("source", ...lines);
