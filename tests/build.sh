@@ -28,6 +28,10 @@ begin_build() {
     explore)
         # Here the flag only adds calls, which explorer/memory.c answers.
         modelled="$modelled -fsanitize=thread -O0"
+        # Left to itself, clang adds no call for the read in counter++.
+        case $($CC --version) in
+        *clang*) modelled="$modelled -mllvm -tsan-instrument-read-before-write" ;;
+        esac
         scheduler=$EXPLORER
         link_flags="-no-pie -Wl,--wrap=main -Wl,-z,now"
         ;;

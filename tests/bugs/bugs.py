@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -121,6 +122,7 @@ def main(command: str) -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly in a pipe to head
     try:
         sys.exit(main(sys.argv[1]))
     except BugError as error:

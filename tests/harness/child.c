@@ -3,6 +3,7 @@
 #include "child.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,6 +41,16 @@ int setting(const char *name, int otherwise)
     return text == NULL || text[0] == '\0' ? otherwise : (int)strtol(text, NULL, 10);
 }
 
+/* Valgrind writes to a file for each process, so that two tests' reports cannot mix. */
+static const char *tool_log(pid_t process)
+{
+    static char path[4096];
+    const char *prefix = getenv("TOOL_LOG");
+    if (prefix != NULL)
+        snprintf(path, sizeof path, "%s.%d", prefix, (int)process);
+    return path;
+}
+
 void fail(const char *format, ...)
 {
     static atomic_flag someone_failed = ATOMIC_FLAG_INIT;
@@ -49,10 +61,12 @@ void fail(const char *format, ...)
         va_end(arguments);
         if (on_failure != NULL)
             on_failure();
-        /* After an exit, or even a kill, Valgrind would report all that the test had yet to clean
-         * up. It has nothing to say about an exec. */
-        execlp("false", "false", (char *)NULL);
-        _exit(1);
+        /* The detectors must not report all that the test had yet to clean up. A kill silences
+         * the sanitizers. Valgrind speaks even then, so we note where its log stood. */
+        struct stat log;
+        if (stat(tool_log(getpid()), &log) == 0)
+            outcome->log_length = log.st_size;
+        kill(getpid(), SIGKILL);
     }
     for (;;)
         pause();
@@ -81,16 +95,13 @@ static int wait_for_child(int seconds)
     return status;
 }
 
-/* Valgrind writes to a file for each process, so that two tests' reports cannot mix. */
 static void print_tool_log(void)
 {
-    const char *prefix = getenv("TOOL_LOG");
-    char text[4096];
-    snprintf(text, sizeof text, "%s.%d", prefix != NULL ? prefix : "", (int)child);
-    FILE *log = prefix != NULL ? fopen(text, "r") : NULL;
+    FILE *log = fopen(tool_log(child), "r");
     if (log == NULL)
         return;
-    while (fgets(text, sizeof text, log) != NULL)
+    char text[4096];
+    while (ftell(log) < outcome->log_length && fgets(text, sizeof text, log) != NULL)
         fputs(text, stdout);
     fclose(log);
 }
@@ -113,7 +124,7 @@ verdict run_in_child(void (*body)(void))
 {
     if (outcome == NULL)
         outcome = shared_memory(sizeof *outcome);
-    *outcome = (test_outcome){0};
+    *outcome = (test_outcome){.log_length = LONG_MAX};
     fflush(stdout);
     child = fork();
     if (child < 0) {

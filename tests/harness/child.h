@@ -11,6 +11,7 @@ typedef enum { PASSED, FAILED, TIMED_OUT } verdict;
 typedef struct {
     bool finished;      /* tells the end of the test from an early exit(0) */
     bool stuck;         /* the failure is a hang */
+    long log_length;    /* how much of Valgrind's log to show */
     char message[1024]; /* why it failed; empty if it has not */
 } test_outcome;
 

@@ -85,6 +85,11 @@ class Commands(unittest.TestCase):
                     pool = self.pool_with(fault + RUN_TASK)
                     self.expect_failure(expected, tool, "STEP=1", test, pool, compiler)
 
+    def test_valgrind_keeps_quiet_about_what_a_failure_leaves(self):
+        pool = self.pool_with(RUN_TASK * 2)
+        output = self.expect_failure("FAIL one_task", "valgrind", "STEP=1", "TEST=one_task", pool)
+        self.assertNotRegex(output, r"==\d+==")
+
     def test_flags_and_headers_are_tracked(self):
         pool = self.pool_with("#ifdef BROKEN\nabort();\n#endif\n" + RUN_TASK)
         words = ("test", "STEP=1", "TEST=one_task", pool)

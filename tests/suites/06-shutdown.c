@@ -600,3 +600,16 @@ TEST(late_wait_shows_writes, "A7", "A wait that has no need to sleep still shows
     EXPECT(answer, 42);
     destroy(pool);
 }
+
+TEST(stop_releases_every_waiter, "6.6", "A shutdown_now that makes a pool idle releases everyone.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    warm_up(pool, 1);
+    EXPECT_OK(submit(pool, 1));
+    call *first = start_call(idle_waiter, .pool = pool);
+    call *second = start_call(idle_waiter, .pool = pool);
+    tpool_shutdown_now(pool);
+    EXPECT_OK(result_of(first));
+    EXPECT_OK(result_of(second));
+    destroy(pool);
+}

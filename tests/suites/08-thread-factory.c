@@ -30,11 +30,11 @@ static const char *name_of_next_worker(tpool *pool)
 
 TEST(workers_are_named, "8.1", "Workers are NAME-1, NAME-2, ..., and the name is copied.")
 {
-    char name[] = "disk%s";
+    char name[] = "disk";
     tpool *pool = POOL(.max_threads = 1, .keep_alive = SECS(0), .thread_factory = {.name = name});
     memset(name, 'x', strlen(name));
-    EXPECT_TEXT(name_of_next_worker(pool), "disk%s-1");
-    EXPECT_TEXT(name_of_next_worker(pool), "disk%s-2");
+    EXPECT_TEXT(name_of_next_worker(pool), "disk-1");
+    EXPECT_TEXT(name_of_next_worker(pool), "disk-2");
     destroy(pool);
 }
 
@@ -231,4 +231,11 @@ TEST(on_start_runs_on_a_worker, "6.6",
     EXPECT_OK(tpool_prestart(hooks.pool));
     destroy(hooks.pool);
     EXPECT(counter_get(&hooks.starts), 1);
+}
+
+TEST(name_is_no_format, "8.1", "A name is plain text, even if printf would read it otherwise.")
+{
+    tpool *pool = POOL(.core_threads = 1, .thread_factory = {.name = "100%s"});
+    EXPECT_TEXT(name_of_next_worker(pool), "100%s-1");
+    destroy(pool);
 }
