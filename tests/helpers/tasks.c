@@ -48,10 +48,10 @@ static void run_task(void *arg)
     append(&starts, number);
     if (task->plan.held)
         wait_at_gate(number);
-    else
-        pass_gate(number);
     if (task->plan.then != NULL)
         task->plan.then(task->pool);
+    if (!task->plan.held)
+        pass_gate(number);
     counter_add(&task->finished, 1);
 }
 
