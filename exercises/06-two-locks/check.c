@@ -6,10 +6,10 @@
 #include "tasks.h"
 
 static account accounts[] = {
-    {0, PTHREAD_MUTEX_INITIALIZER, 100},
-    {1, PTHREAD_MUTEX_INITIALIZER, 100},
-    {2, PTHREAD_MUTEX_INITIALIZER, 100},
-    {3, PTHREAD_MUTEX_INITIALIZER, 100},
+    {0, 100, PTHREAD_MUTEX_INITIALIZER},
+    {1, 100, PTHREAD_MUTEX_INITIALIZER},
+    {2, 100, PTHREAD_MUTEX_INITIALIZER},
+    {3, 100, PTHREAD_MUTEX_INITIALIZER},
 };
 static bool held;
 static counter movers_in[4];

@@ -5,9 +5,9 @@
 #include <pthread.h>
 
 typedef struct {
-    int number; /* never changes, and no two accounts share one */
-    pthread_mutex_t lock;
+    int number;  /* never changes, and no two accounts share one */
     int balance; /* guarded by lock */
+    pthread_mutex_t lock;
 } account;
 
 /* The test supplies this. It needs both accounts' locks. */

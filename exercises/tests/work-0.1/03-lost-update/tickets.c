@@ -1,5 +1,7 @@
 #include <pthread.h>
 
+int take_ticket(void);
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int last_ticket;
 
