@@ -5,7 +5,7 @@ COMMANDS := Makefile $(sort $(wildcard */commands.mk */*/commands.mk))
 .PHONY: help run diff test tsan valgrind asan explore soak coverage clean
 .DEFAULT_GOAL := help
 
-## run [STEP=]: build and run a step's demo
+## run [STEP=]: run a step's demo; with no STEP, see the pool at work
 run:
 	@sh steps/common/run.sh
 

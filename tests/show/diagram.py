@@ -86,7 +86,7 @@ class Diagram(Picture):
                 policies = "abort · caller-runs · discard · discard-oldest · block"
                 self.labelled(340, y - 22, 370, 7, "reject policy", policies)
         if self.step >= 4:
-            self.way(295, WORKERS - 2, 4, "3. if below max, start an extra worker")
+            self.way(295, WORKERS - 2, 4, "3. if below max, start an extra thread")
         if self.step >= 2:
             self.way(150, WORKERS - 2, 2, "1. if below core, start a worker")
         labels = {1: "add", 2: "2. otherwise"}

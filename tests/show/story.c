@@ -47,9 +47,9 @@ static void tell_which_worker(telling *t, int task)
     else if (threads == 0)
         decide(t, task, "gets a new worker: the pool has none", "4.3");
     else if (t->scenario->queue == HAND_OFF)
-        decide(t, task, "gets an extra worker: none is idle, below max", "4.4");
+        decide(t, task, "gets an extra thread: none is idle, below max", "4.4");
     else
-        decide(t, task, "gets an extra worker: queue full, pool below max", "4.1");
+        decide(t, task, "gets an extra thread: queue full, pool below max", "4.1");
 }
 
 /* The ways in which a running pool can answer a submit, in the order of rule 4.1. */

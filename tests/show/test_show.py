@@ -72,13 +72,13 @@ class Terminal(ShowCase):
     def test_lanes_and_reasons(self):
         printed = self.show("STEP=05")
         self.assertRegex(printed, r"\nworker 1  \[A=+\[C=+\.+x\n")
-        self.assertRegex(printed, r"\nD +gets an extra worker.* 4\.1 +ran\n")
+        self.assertRegex(printed, r"\nD +gets an extra thread.* 4\.1 +ran\n")
         self.assertRegex(printed, r"\nat 14s, worker 2 retires.* 5\.1\n")
 
     def test_what_ifs(self):
         for setting, expected in [
             ("CORE=3", r"\n3 +gets a new worker"),
-            ("MAX=5", r"\n7 +gets an extra worker"),
+            ("MAX=5", r"\n7 +gets an extra thread"),
             ("QUEUE=hand-off", r"\n5 +is refused"),
             ("POLICY=Discard_Oldest", r"\n3 +is dropped from the queue.* 7\.3 +dropped"),
             ("POLICY=caller-runs", r"\n7 +runs on the submitter.* 7\.2 +ran-on-caller"),

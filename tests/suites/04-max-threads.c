@@ -18,7 +18,7 @@ TEST(seven_tasks, "4.1", "The order is: core thread, queue, extra thread, full."
     destroy(pool);
 }
 
-TEST(extra_worker_serves_queue, "1.3", "An extra worker takes queued tasks like any other.")
+TEST(extra_worker_serves_queue, "1.3", "An extra thread takes queued tasks like any other.")
 {
     tpool *pool = POOL(.core_threads = 1, .queue_capacity = 1, .max_threads = 2);
     fill(pool, 1, 3);
@@ -28,7 +28,7 @@ TEST(extra_worker_serves_queue, "1.3", "An extra worker takes queued tasks like 
     finish(pool);
 }
 
-TEST(idle_workers_before_extra, "4.1", "No extra worker starts while there is room.")
+TEST(idle_workers_before_extra, "4.1", "No extra thread starts while there is room.")
 {
     tpool *pool = POOL(.core_threads = 1, .queue_capacity = 1, .max_threads = 2);
     warm_up(pool, 1);
@@ -37,7 +37,7 @@ TEST(idle_workers_before_extra, "4.1", "No extra worker starts while there is ro
     finish(pool);
 }
 
-TEST(extra_thread_fails, "4.1", "If the extra worker cannot start, submit says so: it is not full.")
+TEST(extra_thread_fails, "4.1", "If the extra thread cannot start, submit says so: it is not full.")
 {
     tpool *pool = POOL(.core_threads = 1, .queue_capacity = 1, .max_threads = 2);
     fill(pool, 1, 2);
@@ -143,7 +143,7 @@ TEST(max_and_hand_off_limits, "A8", "Max is from core to 32768, and hand_off has
                   TPOOL_BAD_QUEUE);
 }
 
-TEST(extra_worker_without_memory, "4.1", "No memory for an extra worker is not a full pool either.")
+TEST(extra_worker_without_memory, "4.1", "No memory for an extra thread is not a full pool either.")
 {
     tpool *pool = POOL(.core_threads = 1, .max_threads = 2, .hand_off = true);
     fill(pool, 1, 1);

@@ -98,7 +98,7 @@ TEST(lower_max_strands_nothing, "F1",
 }
 
 TEST(lower_max_lowers_the_bound, "F1",
-     "Once the extra workers have left, the pool holds max + capacity.")
+     "Once the extra threads have left, the pool holds max + capacity.")
 {
     tpool *pool = POOL(.core_threads = 2, .queue_capacity = 1, .on_full = TPOOL_DISCARD_OLDEST);
     fill(pool, 1, 3);
@@ -197,7 +197,7 @@ TEST(unwoken_worker_retires, "5.1",
     tpool *pool = POOL(.core_threads = 2, .max_threads = 3, .hand_off = true);
     warm_up(pool, 2);
     for (int task = 1; task <= 3; task++)
-        EXPECT_OK(submit(pool, task)); /* an extra worker may run all three */
+        EXPECT_OK(submit(pool, task)); /* an extra thread may run all three */
     settle();
     fill(pool, 4, 5);
     outlast(60 * SECONDS);
