@@ -115,11 +115,13 @@ TEST(core_zero, "4.3", "A pool with core 0 still runs its first task.")
 TEST(last_worker_expires, "5.3", "A task that arrives as the last worker retires still runs.")
 {
     tpool *pool = small_pool(0, 1);
-    warm_up(pool, 1);
-    advance_clock(11 * SECONDS); /* no settle: the timeout and the submit race */
     EXPECT_OK(submit(pool, 1));
     settle();
     EXPECT_TEXT(finished_tasks(), "1");
+    advance_clock(11 * SECONDS); /* no settle: the timeout and the submit race */
+    EXPECT_OK(submit(pool, 2));
+    settle();
+    EXPECT_TEXT(finished_tasks(), "1 2");
     EXPECT_BETWEEN(threads_alive(), 0, 1);
     destroy(pool);
 }

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,7 +80,7 @@ class Marker:
         lines = [f"No points: it {trial.void}."] if trial.void else []
         for heading, items in lists.items():
             if items:
-                lines.append(textwrap.fill(f"{heading}: {', '.join(sorted(items))}", 96))
+                lines.append(f"{heading}: {', '.join(sorted(items))}")
         if trial.void:
             self.prove_tools()  # it may be the compiler that has broken, and not the code
         return Mark(self.exercise, points, trial.void, "\n".join([*lines, "", shown(trial.report)]))
