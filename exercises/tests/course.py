@@ -40,7 +40,7 @@ def scratch() -> Path:
 def course() -> Path:
     copy = scratch() / "the course"
     unwanted = shutil.ignore_patterns(".git", "build", "work", "final", "__pycache__")
-    shutil.copytree(ROOT, copy, ignore=unwanted)
+    shutil.copytree(ROOT, copy, symlinks=True, ignore=unwanted)
     return copy
 
 
