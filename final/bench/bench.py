@@ -72,13 +72,15 @@ def conditions(results: Results, rounds: int, ms: int) -> str:
         for distance in results.distances()
     }
     disturbed = sum(sample.disturbed for sample in results.samples)
+    rare = sum(sample.distance not in trips for sample in results.samples)
     return textwrap.fill(
         f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
         f"{' '.join(platform.libc_ver())}, {run(*compiler(), '--version').splitlines()[0]}. "
         f"Rounds: {rounds}, of {ms} ms a sample. "
         f"Other programs disturbed {disturbed} of {len(results.samples)} samples. "
         f"A cell is the median and spread with the cores {' / '.join(trips)}: "
-        f"a round trip of {' / '.join(f'{trip:.0f}' for trip in trips.values())} ns.",
+        f"a round trip of {' / '.join(f'{trip:.0f}' for trip in trips.values())} ns."
+        + (f" The {rare} samples at the other distance are left out." if rare else ""),
         width=100,
     )
 

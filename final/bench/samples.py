@@ -69,7 +69,9 @@ class Results:
     samples: list[Sample] = field(default_factory=list)
 
     def distances(self) -> list[str]:
-        return sorted({sample.distance for sample in self.samples}, reverse=True)
+        """Leaves out one that was too rare to give medians."""
+        seen = [sample.distance for sample in self.samples]
+        return [distance for distance in ("near", "far") if 5 * seen.count(distance) >= len(seen)]
 
     def values(self, pool: str, workload: str, distance: str | None) -> list[float]:
         """A disturbed sample counts only where there is no other."""
