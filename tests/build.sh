@@ -7,8 +7,8 @@ CC=${CC:-cc}
 RUNNER="harness/child.c harness/expect.c harness/runner.c"
 MODEL="model/clock.c model/describe.c model/heap.c model/sync.c model/threads.c model/world.c"
 HELPERS="helpers/calls.c helpers/stats.c helpers/tasks.c"
-EXPLORER="explorer/drive.c explorer/main.c explorer/memory.c explorer/report.c
-    explorer/scheduler.c explorer/search.c explorer/source.c"
+EXPLORER="explorer/drive.c explorer/main.c explorer/memory.c explorer/races.c
+    explorer/report.c explorer/scheduler.c explorer/search.c explorer/source.c"
 
 checksum() {
     cksum | cut -d ' ' -f 1

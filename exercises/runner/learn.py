@@ -118,7 +118,7 @@ def rerun(exercise: Exercise) -> int:
     check = plan[0 if exercise.kind == "test" else -1]
     if test in checks.test_names(exercise) or (not test and exercise.kind == "extend"):
         check = next(each for each in plan if each.label == checks.OWN_TESTS)
-    extras = {name: setting(name) for name in ("SCHEDULE", "FULL", "GDB", "HOME", "TERM")}
+    extras = {name: setting(name) for name in ("SCHEDULE", "RACE", "FULL", "GDB", "HOME", "TERM")}
     extras |= {"TEST": test, "DELAYS": setting("DELAYS") or "2", "LIST": "", "KEEP_GOING": ""}
     environment = checks.environment(exercise, check) | extras
     if tool != "explore":

@@ -6,6 +6,7 @@
  *
  *   scheduler.c   runs one schedule
  *   memory.c      makes steps of atomics and unlocked reads and writes
+ *   races.c       notices two accesses that nothing put in order
  *   search.c      tries every schedule with up to so many delays
  *   report.c      prints the one that failed
  *   source.c      finds the line that a step belongs to
@@ -35,6 +36,7 @@ typedef struct {
 typedef struct {
     int planned; /* choices past these take option 0 */
     bool stop_after_plan;
+    bool stop_at_race;
 
     int choice_count;
     int row_count;
@@ -43,6 +45,8 @@ typedef struct {
     thread *about[MAX_THREADS];
     step last_access; /* where a crash happened, most likely */
     thread *running;
+    bool saw_race; /* in this run or an earlier one */
+    row race[2];   /* the two accesses, if it stopped there */
 
     choice choices[MAX_CHOICES];
     row rows[MAX_ROWS];
@@ -58,6 +62,9 @@ verdict run_schedule(const test *chosen);
 /* memory.c */
 const void *current_caller(void);
 void mark_stack_top(const void *top);
+
+/* races.c */
+void watch_for_race(const step *access, bool writes);
 
 /* search.c */
 verdict search(const test *chosen, int most_delays, long *schedules);

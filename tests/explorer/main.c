@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static int most_delays;
+static int bound;       /* DELAYS */
+static int most_delays; /* so far */
 static long *schedules; /* for each test; shared, since each is searched in its own process */
 
 /* Passing the baton within one processor is several times faster than between two. */
@@ -37,6 +38,11 @@ static verdict explore(const test *chosen)
     stay_on_one_processor();
     int from = setting("KEEP_GOING", 0) ? 0 : most_delays;
     verdict result = search_deeper_and_deeper(chosen, from, &schedules[chosen - tests]);
+    /* A race is reported last, because the harm that it does says more. */
+    if (result == PASSED && run->saw_race && most_delays == bound) {
+        run->stop_at_race = true;
+        result = search_deeper_and_deeper(chosen, 0, &schedules[chosen - tests]);
+    }
     if (result == FAILED)
         run_schedule(chosen); /* again, this time with its output */
     if (result != PASSED)
@@ -48,7 +54,6 @@ static verdict explore(const test *chosen)
 static int explore_all(void)
 {
     schedules = shared_memory(MAX_TESTS * sizeof *schedules);
-    int bound = most_delays;
     tally counts = {0};
     most_delays = setting("KEEP_GOING", 0) ? bound : 0;
     for (; most_delays <= bound && counts.failed == 0; most_delays++)
@@ -108,7 +113,7 @@ int __wrap_main(void); /* NOLINT */
 int __wrap_main(void)  /* NOLINT */
 {
     setvbuf(stdout, NULL, _IONBF, 0);
-    most_delays = setting("DELAYS", 2);
+    most_delays = bound = setting("DELAYS", 2);
     const char *schedule = getenv("SCHEDULE");
     bool replaying = schedule != NULL && schedule[0] != '\0';
     if (!replaying && !setting("DRIVE", 0))
@@ -119,6 +124,7 @@ int __wrap_main(void)  /* NOLINT */
         return 2;
     }
     run = shared_memory(sizeof *run);
+    run->stop_at_race = setting("RACE", 0);
     stay_on_one_processor();
     return replaying ? replay(schedule) : find_failure_and_drive();
 }

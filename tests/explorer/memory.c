@@ -44,6 +44,14 @@ static void touch(const volatile void *address, const char *verb, bool atomic, c
         freed_block_at((const void *)address) != NULL)
         fail("Use after free: %s %s memory that has been freed.", me->name, verb);
     run->last_access.number = 0; /* it did not crash */
+
+    if (atomic) {
+        carry_order((const void *)address, TAKE);
+        carry_order((const void *)address, GIVE);
+    } else if (thread_number() == 0 || !is_private((uintptr_t)address)) {
+        /* Only main's stack is watched: the others are used again by later threads. */
+        watch_for_race(&access, strcmp(verb, "writes") == 0);
+    }
 }
 
 #define CODE __builtin_return_address(0)

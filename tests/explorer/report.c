@@ -139,7 +139,12 @@ void print_last_rows(int count)
 static void print_verdict(void)
 {
     printf("\n%s\n", outcome->message);
-    if (run->last_access.number != 0 || strncmp(outcome->message, "Crash: Seg", 10) == 0) {
+    if (run->race[0].who != NULL) {
+        for (const row *r = run->race; r < run->race + 2; r++)
+            printf("  %s %s at %s: %s\n", r->who->name, r->what.text, step_place(&r->what),
+                   source_line(step_site(&r->what)));
+        printf("Both lines need to hold one and the same lock.\n");
+    } else if (run->last_access.number != 0 || strncmp(outcome->message, "Crash: Seg", 10) == 0) {
         hook_site site = step_site(&run->last_access);
         printf("  %s was last seen at %s: %s\n", run->running->name, step_place(&run->last_access),
                source_line(site));
@@ -160,7 +165,7 @@ static void print_replay(const test *failed, const char *label, const char *extr
     print_command(failed);
     printf(" SCHEDULE=");
     print_schedule();
-    printf("%s\n", extra);
+    printf("%s%s\n", run->stop_at_race ? " RACE=1" : "", extra);
 }
 
 /* For a program that draws the schedule: a line for each row, with tabs between the fields. */

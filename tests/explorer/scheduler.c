@@ -184,6 +184,7 @@ void prepare_run(const test *chosen)
     run->stopped = false;
     run->running = world->threads;
     run->last_access = (step){0};
+    run->race[0].who = NULL;
 }
 
 void run_here(void)

@@ -130,6 +130,10 @@ int choose(question asked, thread *const *about, int count);
 
 void record(step taken);
 
+/* What a thread did before it GIVEs to a lock or a thread comes before what the next TAKEr does. */
+typedef enum { GIVE, TAKE } direction;
+void carry_order(const void *carrier, direction way);
+
 extern const bool keep_freed_blocks; /* so that a later use can be noticed */
 
 /* ---- What the model provides ---- */

@@ -121,6 +121,12 @@ int choose(question asked, thread *const *about, int count)
     return 0;
 }
 
+void carry_order(const void *carrier, direction way)
+{
+    (void)carrier;
+    (void)way;
+}
+
 void record(step taken)
 {
     (void)taken;

@@ -105,6 +105,7 @@ static void acquire(object *mutex)
     mutex->holder = me;
     mutex->depth++;
     me->locks_held++;
+    carry_order(mutex, TAKE);
 }
 
 static void release(object *mutex, const char *verb, hook_site at)
@@ -114,6 +115,7 @@ static void release(object *mutex, const char *verb, hook_site at)
     if (--mutex->depth == 0)
         mutex->holder = NULL;
     me->locks_held--;
+    carry_order(mutex, GIVE);
 }
 
 static object *lock_in_model(const void *address, hook_site at)

@@ -57,6 +57,7 @@ static void end_thread(void)
         misuse((hook_site){0}, "ends while it still holds a lock");
     record((step){.text = "ends"});
     me->ended = true;
+    carry_order(me, GIVE);
     give_up_turn();
 }
 
@@ -67,6 +68,7 @@ static void *thread_main(void *arg)
     me->id = pthread_self();
     me->has_id = true;
     me->next.kind = RUN;
+    carry_order(me, TAKE);
     thread self = *me;
     leave_model();
     void *result = self.start(self.arg);
@@ -87,6 +89,7 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, thread plan, 
     plan.next = (step){.kind = START, .text = "begins to run", .at = at};
     thread *t = add_thread(plan);
     name_thread(t);
+    carry_order(t, GIVE);
     leave_model();
 
     int error = pthread_create(id, attributes, thread_main, t);
@@ -148,6 +151,7 @@ int hook_join(pthread_t id, void **result, hook_site at)
     if (t->joined)
         misuse(at, "joins %s, which another thread has joined", t->name);
     t->joined = true;
+    carry_order(t, TAKE);
     record(next);
     leave_model();
     return pthread_join(id, result);

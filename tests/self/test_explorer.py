@@ -95,6 +95,17 @@ class Explorer(unittest.TestCase):
             swap = "int old = n; while (!atomic_compare_exchange_weak(&n, &old, old + 1)) {}"
             self.passes(swap, main, compiler)
 
+    def test_a_race_that_does_no_harm(self):
+        main = "START(t); LOCK(%s); x++; UNLOCK(%s); JOIN(t); return x != 2;"
+        other = "LOCK(a); x++; UNLOCK(a);"
+        report = self.fails(r"Data race.*\n  main writes.*\n  other-1 reads", other, main % ("b", "b"))
+        replay = re.search(r"Replay.*: (make .*)", report).group(1)
+        self.assertIn("Data race", run(["sh", "-c", replay])[1])
+        self.passes(other, main % ("a", "a"))
+        self.fails("Data race", "y = x;", "START(t); x = 1; JOIN(t);")
+        self.passes("y = x;", "x = 1; START(t); int z = x; JOIN(t); return y != z;")
+        self.passes("x = 1; n = 1;", "START(t); if (n) y = x; JOIN(t);")
+
     def test_trylock(self):
         other = "if (pthread_mutex_trylock(&a) == 0) { n = 1; UNLOCK(a); }"
         main = "START(t); LOCK(a); sched_yield(); UNLOCK(a); JOIN(t); assert(n);"
