@@ -28,7 +28,7 @@ static int carrier_count;
 static place places[PLACES];
 static int place_count;
 
-void carry_order(const void *carrier, direction way)
+void carry_order(const void *carrier, give_or_take way)
 {
     int i = 0;
     while (i < carrier_count && carriers[i] != carrier)

@@ -131,8 +131,8 @@ int choose(question asked, thread *const *about, int count);
 void record(step taken);
 
 /* What a thread did before it GIVEs to a lock or a thread comes before what the next TAKEr does. */
-typedef enum { GIVE, TAKE } direction;
-void carry_order(const void *carrier, direction way);
+typedef enum { GIVE, TAKE } give_or_take;
+void carry_order(const void *carrier, give_or_take way);
 
 extern const bool keep_freed_blocks; /* so that a later use can be noticed */
 

@@ -63,7 +63,7 @@ int choose(question asked, thread *const *about, int count)
     return 0;
 }
 
-void carry_order(const void *carrier, direction way)
+void carry_order(const void *carrier, give_or_take way)
 {
     (void)carrier;
     (void)way;

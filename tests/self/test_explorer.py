@@ -98,7 +98,9 @@ class Explorer(unittest.TestCase):
     def test_a_race_that_does_no_harm(self):
         main = "START(t); LOCK(%s); x++; UNLOCK(%s); JOIN(t); return x != 2;"
         other = "LOCK(a); x++; UNLOCK(a);"
-        report = self.fails(r"Data race.*\n  main writes.*\n  other-1 reads", other, main % ("b", "b"))
+        report = self.fails(
+            r"Data race.*\n  main writes.*\n  other-1 reads", other, main % ("b", "b")
+        )
         replay = re.search(r"Replay.*: (make .*)", report).group(1)
         self.assertIn("Data race", run(["sh", "-c", replay])[1])
         self.passes(other, main % ("a", "a"))
