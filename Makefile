@@ -5,6 +5,14 @@ COMMANDS := Makefile $(sort $(wildcard */commands.mk */*/commands.mk))
 .PHONY: help run diff test tsan valgrind asan explore soak coverage clean
 .DEFAULT_GOAL := help
 
+# Left alone, make would act on `make reset 3` or `make reset ex=3` as if on plain `make reset`.
+STRAY := $(filter-out $(shell sed -n 's/^\.PHONY://p' $(COMMANDS)),$(MAKECMDGOALS))
+ifneq ($(STRAY),)
+$(error There is no command '$(firstword $(STRAY))'. A setting needs its name, as in EX=3 or STEP=04. See make help)
+endif
+$(foreach name,step Step ex Ex test pool bug tool program scenario core max queue policy seed, \
+	$(if $(filter command,$(origin $(name))),$(error Write $(name)= in capitals)))
+
 ## run [STEP=]: run a step's demo; with no STEP, see the pool at work
 run:
 	@sh steps/common/run.sh

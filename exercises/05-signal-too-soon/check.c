@@ -33,3 +33,8 @@ TEST(zero_is_a_letter_too, "", "")
 {
     deliver(0, false);
 }
+
+TEST(so_is_minus_one, "", "")
+{
+    deliver(-1, false);
+}

@@ -31,22 +31,28 @@ void move_money(account *from, account *to, int amount)
 
 typedef struct {
     int from, to, amount;
+    bool twice;
 } payment;
 
 static void *payer(void *arg)
 {
     payment *order = arg;
-    transfer(&accounts[order->from], &accounts[order->to], order->amount);
+    for (int i = 0; i <= order->twice; i++)
+        transfer(&accounts[order->from], &accounts[order->to], order->amount);
     return NULL;
+}
+
+/* Or a report would name each lock after the first expression that reached it. */
+static void name_the_locks(void)
+{
+    const char *names[] = {"&ann.lock", "&bob.lock", "&cy.lock", "&di.lock"};
+    for (int i = 0; i < 4; i++)
+        hook_mutex_init(&accounts[i].lock, NULL, HOOK_SITE(names[i]));
 }
 
 static void pay_together(payment one, payment other)
 {
-    /* Or a report would name each lock after the first expression that reached it. */
-    const char *names[] = {"&ann.lock", "&bob.lock", "&cy.lock", "&di.lock"};
-    for (int i = 0; i < 4; i++)
-        hook_mutex_init(&accounts[i].lock, NULL, HOOK_SITE(names[i]));
-
+    name_the_locks();
     int first = spawn(payer, &one);
     int second = spawn(payer, &other);
     if (held) {
@@ -61,19 +67,43 @@ static void pay_together(payment one, payment other)
 
 TEST(opposite_transfers, "", "")
 {
-    pay_together((payment){0, 1, 10}, (payment){1, 0, 25});
+    pay_together((payment){0, 1, 10, false}, (payment){1, 0, 25, false});
     EXPECT(accounts[0].balance, 115);
     EXPECT(accounts[1].balance, 85);
 }
 
 TEST(one_account_in_common, "", "")
 {
-    pay_together((payment){0, 1, 10}, (payment){1, 2, 25});
+    pay_together((payment){0, 1, 10, false}, (payment){1, 2, 25, false});
     EXPECT(accounts[1].balance, 85);
 }
 
 TEST(separate_accounts_at_once, "", "")
 {
     held = true;
-    pay_together((payment){0, 1, 10}, (payment){3, 2, 25});
+    pay_together((payment){0, 1, 10, false}, (payment){3, 2, 25, false});
+}
+
+TEST(any_two_accounts, "", "")
+{
+    for (int a = 0; a < 4; a++)
+        for (int b = a + 1; b < 4; b++)
+            pay_together((payment){a, b, 10, false}, (payment){b, a, 10, false});
+}
+
+TEST(balances_change, "", "")
+{
+    pay_together((payment){0, 1, 10, true}, (payment){1, 0, 25, true});
+    EXPECT(accounts[0].balance, 130);
+}
+
+TEST(three_in_a_circle, "", "")
+{
+    name_the_locks();
+    payment orders[] = {{0, 1, 10, false}, {1, 2, 10, false}, {2, 0, 10, false}};
+    int payers[3];
+    for (int i = 0; i < 3; i++)
+        payers[i] = spawn(payer, &orders[i]);
+    for (int i = 0; i < 3; i++)
+        join(payers[i]);
 }

@@ -25,6 +25,9 @@ ALL_SOLVED = "You have solved them all. For more, see docs/own-pool.md."
 FOOTNOTES = {  # by a pattern in the report
     r"^ +\S+ sleeps": "A sleep never ends here: the tests' clock stands still. On a real machine "
     "it would only make the bug rarer. Wait for the thing itself, and not for time to pass.",
+    r"^Leak:": "To see where they came from: make exercise TOOL=valgrind",
+    r"hook_\w+": "The tests put hook_join in place of pthread_join, and so on. A message about a "
+    "hook is about your own call.",
     r"task 501": "Tasks 501, 502, ... are a warm-up: the test runs them to get idle workers.",
     r"^  the pool: ": "Work out why, and then try a scenario that is new to you: make reset SEED=2",
 }
@@ -226,7 +229,10 @@ def progress_command() -> int:
             step = exercise.step
             print(f"Step {step_folder(step).name}")
         print(f"  {exercise.name:<26} {exercise.kind:<9}{exercise.minutes:>4} min   {state}")
-    print(f"\n{list(states.values()).count(SOLVED)} of {len(states)} solved.")
+    left = [exercise.name for exercise, state in states.items() if state != SOLVED]
+    print(
+        f"\n{len(states) - len(left)} of {len(states)} solved.", *(f"Next: {n}" for n in left[:1])
+    )
     return 0
 
 

@@ -25,5 +25,7 @@ int main(int argc, char **argv)
     pthread_join(second, NULL);
 
     printf("expected %ld, counted %ld\n", 2 * additions, counter);
+    if (counter == 2 * additions)
+        printf("that was luck: run it again\n");
     return counter == 2 * additions ? 0 : 1;
 }

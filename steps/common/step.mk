@@ -6,5 +6,7 @@ STEP := $(lastword $(subst /, ,$(CURDIR)))
 export STEP
 
 .PHONY: $(GOALS)
-$(GOALS):
-	@$(MAKE) --no-print-directory -C $(ROOT) $@
+$(firstword $(GOALS)):
+	@$(MAKE) --no-print-directory -C $(ROOT) $(GOALS)
+$(wordlist 2,99,$(GOALS)):
+	@:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 import re
 import shutil
@@ -95,4 +96,6 @@ def find_bug(wanted: str) -> Bug:
             return bug
     problem = f"There is no bug '{wanted}'." if wanted else "Say which bug."
     choices = "\n".join(f"  {bug.name:<30} {bug.summary}" for bug in bugs)
-    raise BugError(f"{problem} BUG is one of:\n{choices}")
+    close = difflib.get_close_matches(wanted.lower(), [bug.name for bug in bugs], n=1)
+    guess = "".join(f"\nDid you mean BUG={name}?" for name in close)
+    raise BugError(f"{problem} BUG is one of:\n{choices}{guess}")

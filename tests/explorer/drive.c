@@ -83,7 +83,11 @@ static bool take_answer(void)
             if (is_on_track())
                 printf("The explorer would take %d.\n", failing_option(run->planned) + 1);
         } else if (letter == 's' && options > 0) {
-            if (is_on_track()) {
+            if (!is_on_track())
+                continue;
+            if (failing_option(run->planned) != 0) {
+                printf("This choice matters. Type h for a hint.\n");
+            } else {
                 skip_ahead();
                 return true;
             }
@@ -93,6 +97,8 @@ static bool take_answer(void)
         } else if (number >= 1 && number <= options) {
             run->choices[run->planned++].taken = (int)number - 1;
             return true;
+        } else {
+            printf("That is not one of the choices.\n");
         }
     }
 }

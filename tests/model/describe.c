@@ -72,7 +72,7 @@ static void print_wait(const thread *t)
     else if (next->kind == GATE)
         printf("is in task %" PRId64 ", which the test has not let finish", next->number);
     else if (next->kind == SLEEP)
-        printf("sleeps, and the test's clock stands still (rule A6: nothing polls)");
+        printf("sleeps, and the test's clock stands still");
     else
         printf("waits for the others to come to rest");
 }

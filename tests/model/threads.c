@@ -45,8 +45,8 @@ void run_as_main_thread(void (*body)(void))
     /* Not fail: the process must end as usual, for a detector to say where they came from. */
     if (is_pool_test && blocks_in_use() > 0)
         snprintf(outcome->message, sizeof outcome->message,
-                 "Leak: blocks that were never freed (rule 1.4)\n  expected: 0\n"
-                 "  got:      %d, of %zu bytes in all; make valgrind shows where they came from",
+                 "Leak: blocks that were never freed\n  expected: 0\n"
+                 "  got:      %d, of %zu bytes in all; Valgrind shows where they came from",
                  blocks_in_use(), bytes_in_use());
 }
 

@@ -93,8 +93,10 @@ void misuse(hook_site at, const char *format, ...)
 int hook_refuse(hook_site at)
 {
     enter_model();
-    misuse(at, "calls %s.\nThese tests follow only pthread mutexes, condition variables and joins",
-           at.argument);
+    me->next = (step){.at = at};
+    fail("Not supported: %s calls %s at %s.\nThat may be right, but these tests follow only "
+         "pthread mutexes, condition variables and joins.",
+         me->name, at.argument, site_place(&me->next));
 }
 
 static void step_and_record(step next)

@@ -53,6 +53,12 @@ class Commands(unittest.TestCase):
         self.expect_failure("Say which step", "test", "POOL=steps/01-fixed-workers")
         self.expect_failure("whole number", "explore", "STEP=1", "DELAYS=two")
 
+    def test_a_mistyped_setting_stops_the_command(self):
+        self.expect_failure(r"^Makefile.*no command '3'.*EX=3", "next", "3")
+        self.expect_failure(r"^Makefile.*ex= in capitals", "next", "ex=3")
+        self.assertNotEqual(self.make("next", "3", inside="steps/01-fixed-workers")[0], 0)
+        self.assertFalse((self.root / "exercises/work").exists())
+
     def test_a_failure_names_its_rule_and_reruns(self):
         pool = self.pool_with(RUN_TASK * 2)
         output = self.expect_failure(r"FAIL one_task\nRule A1", "test", "STEP=1", pool)
