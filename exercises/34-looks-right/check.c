@@ -103,12 +103,15 @@ TEST(two_submitters, "4.2", "Submitters that race never take the pool past max_t
     finish(pool);
 }
 
-TEST(core_zero, "4.3", "A pool with core 0 still runs its first task.")
+TEST(core_zero, "4.3", "With core 0, a task gets a worker, the next waits, and then all retire.")
 {
-    tpool *pool = small_pool(0, 1);
-    EXPECT_OK(submit(pool, 1));
-    settle();
-    EXPECT_TEXT(finished_tasks(), "1");
+    tpool *pool = small_pool(0, 2);
+    submit_slowly(pool, 1, 2);
+    EXPECT_TEXT(running_tasks(), "1");
+    release(1);
+    release(2);
+    outlast(10 * SECONDS);
+    EXPECT(threads_alive(), 0);
     destroy(pool);
 }
 
@@ -119,11 +122,11 @@ TEST(last_worker_expires, "5.3", "A task that arrives as the last worker retires
     settle();
     EXPECT_TEXT(finished_tasks(), "1");
     advance_clock(11 * SECONDS); /* no settle: the timeout and the submit race */
-    EXPECT_OK(submit(pool, 2));
-    settle();
-    EXPECT_TEXT(finished_tasks(), "1 2");
-    EXPECT_BETWEEN(threads_alive(), 0, 1);
-    destroy(pool);
+    submit_slowly(pool, 2, 2);
+    EXPECT_TEXT(running_tasks(), "2");
+    expect_true_count(pool);
+    EXPECT(threads_alive(), 1);
+    finish(pool);
 }
 
 TEST(shutdown_drains, "6.3", "After shutdown, every accepted task still runs.")

@@ -59,8 +59,11 @@ TEST(shutdown_ends_the_pause, "", "")
     fill(pool, 1, 2);
     tpool_shutdown(pool);
     tpool_pause(pool);
-    finish(pool);
+    release(1);
+    release(2);
+    settle();
     EXPECT_TEXT(finished_tasks(), "1 2");
+    destroy(pool);
 }
 
 TEST(resume_races_a_worker, "", "")

@@ -6,7 +6,7 @@
 
 /* From now on, workers begin no task. Those that are running go on, and this does not wait for
  * them. Submit accepts as many tasks as before. A shutdown of either kind ends the pause for good.
- * Pausing twice is the same as pausing once. */
+ * Pausing twice is the same as pausing once. Both calls ignore a NULL pool. */
 void tpool_pause(tpool *pool);
 
 /* Ends the pause, if there is one. */

@@ -47,6 +47,9 @@ def pool_checks(exercise: Exercise, folder: Path) -> list[Check]:
         if exercise.kind == "capstone":  # so that the faults show in their order
             own |= EACH_TEST_IN_FULL
         checks.append(Check(OWN_TESTS, own))
+        if exercise.kind == "capstone":  # a near miss at the last fault survives two delays
+            last = test_names(exercise)[-1]
+            checks.append(Check(f"{last}, with three delays", own | {"TEST": last, "DELAYS": "3"}))
     if exercise.kind in ("build", "fix", "extend"):
         checks.append(Check(f"every rule up to step {exercise.step}", pool | {"DELAYS": "1"}))
     return checks

@@ -72,7 +72,7 @@ class Marker:
         earned, lost = self.to_earn & kept, self.given - kept
         points = round(POINTS * max(0, len(earned) - len(lost)) / len(self.to_earn), 1)
         lists = {
-            "Ignored, as no part of the exercise": set(handed_in.ignored),
+            "Not used for this exercise": set(handed_in.ignored),
             "Earned": earned,
             "Not earned": set() if trial.void else self.to_earn - kept,
             "Lost, since the starter had it right": set() if trial.void else lost,

@@ -97,7 +97,7 @@ def record(trial: Trial, exercise: Exercise, check: Check, done: limits.Run) -> 
         # A student's code can print "passed", but cannot take back the runner's "failed".
         listed = sorted(checks.LISTED.findall(output), reverse=True)
         for word, rule, test in listed:
-            item = test if check.label == checks.OWN_TESTS else f"rule {rule}"
+            item = test if "SUITE" in check.settings else f"rule {rule}"
             trial.tests[f"{check.label}: {test}"] = (item, word == "passed")
         if done.status == FAILED:
             trial.report = trial.report or report

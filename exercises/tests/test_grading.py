@@ -58,7 +58,7 @@ class TheClass(unittest.TestCase):
 
     def test_feedback_says_why(self):
         reasons = {
-            "extra files": "Ignored, as no part of the exercise: check.c, pthread.h",
+            "extra files": "Not used for this exercise: check.c, pthread.h",
             "nothing": "found no 03-lost-update/tickets.c",
             "untouched": "The customers both got ticket",
             "two versions": "different versions, in a/03-lost-update/ and b/03-lost-update/",

@@ -30,6 +30,7 @@ typedef struct {
     thread *who;
     step what;
     enum { TAKEN, PASSED_OVER, UNUSUAL } mark; /* UNUSUAL: taken, and the result of a delay */
+    char result[32];                           /* what.text points here for an atomic */
 } row;
 
 /* One run. The parent writes the plan; the child follows it and writes the rest. */

@@ -2,9 +2,13 @@
  * operation. The explorer answers those calls in ThreadSanitizer's place. */
 #include "explorer.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define MAX_DEPTH 64
+#define LARGEST_SHOWN                                                                              \
+    1000000 /* a larger value may be an address, which differs from run to run                     \
+             */
 #define THREAD_LOCALS_REACH 2048 /* the program's thread-locals lie this close to ours */
 
 static _Thread_local const void *callers[MAX_DEPTH];
@@ -52,6 +56,21 @@ static void touch(const volatile void *address, const char *verb, bool atomic, c
         /* Only main's stack is watched: the others are used again by later threads. */
         watch_for_race(&access, strcmp(verb, "writes") == 0);
     }
+}
+
+/* Rewords the row of the atomic that has just been touched, now that its values are known. */
+static void tell(const char *verb, int64_t old, int64_t now)
+{
+    if (me == NULL || world->now.in_bulk)
+        return;
+    row *last = &run->rows[run->row_count - 1];
+    if (old < -LARGEST_SHOWN || old > LARGEST_SHOWN || now < -LARGEST_SHOWN || now > LARGEST_SHOWN)
+        return;
+    if (old == now)
+        snprintf(last->result, sizeof last->result, "%s %d", verb, (int)old);
+    else
+        snprintf(last->result, sizeof last->result, "%s (%d to %d)", verb, (int)old, (int)now);
+    last->what.text = last->result;
 }
 
 #define CODE __builtin_return_address(0)
@@ -127,6 +146,7 @@ HOOK(void, atomic_signal_fence, (void))
         touch(at, verb, true, CODE);                                                               \
         uint##bits##_t old = *at;                                                                  \
         *at = (uint##bits##_t)(result);                                                            \
+        tell(verb, (int##bits##_t)old, (int##bits##_t) * at);                                      \
         return old;                                                                                \
     }
 #define COMPARE(bits, name)                                                                        \
@@ -135,6 +155,8 @@ HOOK(void, atomic_signal_fence, (void))
     {                                                                                              \
         touch(at, "compares and swaps", true, CODE);                                               \
         bool same = *at == *expected;                                                              \
+        tell(same ? "swaps" : "fails to swap, finding", (int##bits##_t) * at,                      \
+             (int##bits##_t)(same ? value : *at));                                                 \
         *(same ? at : expected) = same ? value : *at;                                              \
         return same;                                                                               \
     }
@@ -142,6 +164,7 @@ HOOK(void, atomic_signal_fence, (void))
     HOOK(uint##bits##_t, atomic##bits##_load, (uint##bits##_t * at))                               \
     {                                                                                              \
         touch(at, "loads", true, CODE);                                                            \
+        tell("loads", (int##bits##_t) * at, (int##bits##_t) * at);                                 \
         return *at;                                                                                \
     }                                                                                              \
     HOOK(uint##bits##_t, atomic##bits##_compare_exchange_val,                                      \
@@ -150,6 +173,8 @@ HOOK(void, atomic_signal_fence, (void))
         touch(at, "compares and swaps", true, CODE);                                               \
         uint##bits##_t old = *at;                                                                  \
         *at = old == expected ? value : old;                                                       \
+        tell(old == expected ? "swaps" : "fails to swap, finding", (int##bits##_t)old,             \
+             (int##bits##_t) * at);                                                                \
         return old;                                                                                \
     }                                                                                              \
     UPDATE(bits, store, "stores", value)                                                           \

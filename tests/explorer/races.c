@@ -70,8 +70,9 @@ static void check_order(past_access earlier, const char *verb, const step *acces
     run->saw_race = true;
     if (!run->stop_at_race)
         return;
-    run->race[0] = (row){&world->threads[earlier.thread], {.text = verb, .code = earlier.code}, 0};
-    run->race[1] = (row){me, *access, 0};
+    run->race[0] =
+        (row){&world->threads[earlier.thread], {.text = verb, .code = earlier.code}, TAKEN, ""};
+    run->race[1] = (row){me, *access, TAKEN, ""};
     fail("Data race: two threads use the same memory, and nothing makes one go first.");
 }
 

@@ -17,7 +17,9 @@ const char *row_text(const step *described)
     static char text[128];
     if (described->kind != MEMORY)
         return step_text(described);
-    snprintf(text, sizeof text, "%s: %.44s", described->text, source_line(step_site(described)));
+    const char *line = source_line(step_site(described));
+    snprintf(text, sizeof text, "%s: %.44s%s", described->text, line,
+             strlen(line) > 44 ? "..." : "");
     return text;
 }
 
@@ -27,10 +29,8 @@ static bool only_reads(const step *access)
 }
 
 /* A plain access matters only if another thread touches the same place, and one of them writes. */
-static bool is_noise(const row *r)
+static bool is_unshared_access(const row *r)
 {
-    if (r->what.kind == SETTLE) /* once is enough */
-        return r > run->rows && r[-1].what.kind == SETTLE;
     if (r->what.kind != MEMORY || r->mark != TAKEN)
         return false;
     if (!only_reads(&r->what) && strcmp(r->what.text, "writes") != 0)
@@ -41,6 +41,22 @@ static bool is_noise(const row *r)
              (other->who != r->who && !(only_reads(&r->what) && only_reads(&other->what)))))
             return false;
     return true;
+}
+
+/* As when one line assigns a struct, a field at a time. */
+static bool writes_again(const row *r)
+{
+    for (const row *each = r - 1; each <= r; each++)
+        if (each->mark != TAKEN || each->who != r->who || strcmp(each->what.text, "writes") != 0)
+            return false;
+    return step_site(&r->what).line == step_site(&r[-1].what).line && !is_unshared_access(r - 1);
+}
+
+static bool is_noise(const row *r)
+{
+    if (r->what.kind == SETTLE) /* once is enough */
+        return r > run->rows && r[-1].what.kind == SETTLE;
+    return is_unshared_access(r) || (r > run->rows && writes_again(r));
 }
 
 /* Shows up to `count` rows from `from` on, going forward (1) or back (-1). */
@@ -54,7 +70,7 @@ static void show(int from, int direction, int count)
     }
 }
 
-/* What led to each delay and what came of it, and the end. Before those, what the test did. */
+/* Around each delay, where its thread resumes, and the end. Before those, what the test did. */
 static void choose_rows(void)
 {
     int delays = 0;
@@ -65,6 +81,10 @@ static void choose_rows(void)
         if (run->rows[i].mark != TAKEN) {
             show(i - 1, -1, 3);
             show(i, 1, share - 1);
+            int resumes = i + 1;
+            while (resumes < run->row_count && run->rows[resumes].who != run->rows[i].who)
+                resumes++;
+            show(resumes, 1, 2);
         }
     }
     show(run->row_count - 1, -1, delays == 0 ? ROWS_SHOWN - SET_UP_SHOWN : share - 2);
@@ -146,8 +166,9 @@ static void print_verdict(void)
         printf("Both lines need to hold one and the same lock.\n");
     } else if (run->last_access.number != 0 || strncmp(outcome->message, "Crash: Seg", 10) == 0) {
         hook_site site = step_site(&run->last_access);
-        printf("  %s was last seen at %s: %s\n", run->running->name, step_place(&run->last_access),
-               source_line(site));
+        if (site.file != NULL)
+            printf("  %s was last seen at %s: %s\n", run->running->name,
+                   step_place(&run->last_access), source_line(site));
     } else if (outcome->stuck || !is_alone(run->running)) {
         printf("%s", outcome->stuck ? "" : "The other threads, at that moment:\n");
         print_threads(step_place, outcome->stuck ? NULL : run->running);

@@ -53,7 +53,7 @@ static void add_caller(step *placed)
 void record(step taken)
 {
     add_caller(&taken);
-    add_row((row){me, taken, next_row_is_unusual ? UNUSUAL : TAKEN});
+    add_row((row){me, taken, next_row_is_unusual ? UNUSUAL : TAKEN, ""});
     next_row_is_unusual = false;
 }
 
@@ -133,7 +133,7 @@ static thread *pick_next(void)
         fail_stuck();
     int taken = choose(WHO_MOVES, line, count);
     for (int i = 0; i < taken; i++)
-        add_row((row){line[i], line[i]->next, PASSED_OVER});
+        add_row((row){line[i], line[i]->next, PASSED_OVER, ""});
 
     thread *next = line[taken];
     if (waits_only_for_time(next))

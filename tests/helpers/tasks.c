@@ -72,7 +72,7 @@ tpool_status submit_at(tpool *pool, task_plan plan, hook_site at)
 {
     if (plan.number < 1 || plan.number >= MAX_GATES ||
         counter_add(&ledger[plan.number].submitted, 1) > 0)
-        fail("%s:%d: a task needs a number of its own, from 1 to 500.", at.file, at.line);
+        fail("%s:%d: a test may use each task number, from 1 to 500, only once.", at.file, at.line);
     entry *task = &ledger[plan.number];
     task->plan = plan;
     task->pool = pool;

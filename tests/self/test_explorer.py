@@ -91,6 +91,7 @@ class Explorer(unittest.TestCase):
         main = "START(t); START(u); JOIN(t); JOIN(u); assert(n == 2);"
         for compiler in ("CC=gcc", "CC=clang"):
             self.fails(r"p.c:\d+ .* DELAYED before it stores", "n = n + 1;", main, compiler)
+            self.fails(r"loads 0: [\s\S]*stores \(0 to 1\): ", "n = n + 1;", main, compiler)
             self.passes("n++;", main, compiler)
             swap = "int old = n; while (!atomic_compare_exchange_weak(&n, &old, old + 1)) {}"
             self.passes(swap, main, compiler)

@@ -113,7 +113,10 @@ cell grid_cell(const grid *laid, int row, int column)
     cell left = {0};
     if (column > 0)
         left = its->cell_at(laid->film, laid->columns[column - 1], its->index);
-    made.begins = made.kind != left.kind || strcmp(made.text, left.text) != 0;
+    const char *comma = strrchr(left.text, ','); /* in "7,8", task 8 has begun already */
+    bool goes_on = strcmp(made.text, left.text) == 0 ||
+                   (made.kind == BUSY && comma != NULL && strcmp(made.text, comma + 1) == 0);
+    made.begins = made.kind != left.kind || !goes_on;
     return made;
 }
 
