@@ -70,7 +70,7 @@ class Bench:
 def inside(root: Path, exercise: Exercise, check: Check) -> Check:
     """With paths as the student knows them, which are also the same on every run."""
     settings = {name: value.removeprefix(f"{root}/") for name, value in check.settings.items()}
-    if check.label == checks.OWN_TESTS:
+    if "SUITE" in settings and exercise.kind != "test":
         settings["SUITE"] = f"exercises/{exercise.name}/check.c"
     return replace(check, settings=settings)
 
