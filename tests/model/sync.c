@@ -6,6 +6,10 @@
 #include <errno.h>
 #include <string.h>
 
+#ifdef TOOL_valgrind
+#include <valgrind/helgrind.h>
+#endif
+
 static object *known_object(const void *address)
 {
     for (int i = world->now.objects - 1; i >= 0; i--)
@@ -95,6 +99,11 @@ int hook_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attribute
 int hook_mutex_destroy(pthread_mutex_t *mutex, hook_site at)
 {
     destroy(mutex, at);
+#ifdef TOOL_valgrind
+    /* Helgrind takes glibc's last touches inside an unlock for a race with what follows here.
+     * POSIX allows this destroy, and the model has just checked that nobody uses the mutex. */
+    VALGRIND_HG_CLEAN_MEMORY(mutex, sizeof(pthread_mutex_t));
+#endif
     int error = pthread_mutex_destroy(mutex);
     *(unsigned char *)mutex = POISON;
     return error;

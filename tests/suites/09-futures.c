@@ -377,3 +377,13 @@ TEST(getter_sleeps, "A6", "A get sleeps until the future ends: nothing polls.")
     tpool_future_free(work.future);
     destroy(pool);
 }
+
+TEST(caller_lets_go_last, "9.3", "A future may be freed after its worker has finished with it.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    job work = {0};
+    EXPECT_OK(submit_job(pool, &work));
+    settle();
+    tpool_future_free(work.future);
+    destroy(pool);
+}
