@@ -10,6 +10,34 @@ from commands import ROOT, make, run
 
 RUN_TASK = "    task.run(task.arg);\n"
 
+# Signals after an unlock, and destroys a mutex whose last user has not been joined.
+LEGAL = """
+#include <pthread.h>
+#include <string.h>
+pthread_mutex_t lock, last;
+pthread_cond_t cond = PTHREAD_COND_INITIALIZER;
+int done;
+char text[32];
+void *other(void *name) {
+    pthread_mutex_lock(&last);
+    pthread_mutex_lock(&lock); done = 1; pthread_mutex_unlock(&lock);
+    pthread_cond_signal(&cond);
+    pthread_mutex_unlock(&last);
+    return strncpy(text, name, 8);
+}
+int main(int argc, char **argv) {
+    pthread_t thread;
+    pthread_mutex_init(&lock, NULL); pthread_mutex_init(&last, NULL);
+    pthread_mutex_lock(&lock);
+    pthread_create(&thread, NULL, other, argv[0]);
+    while (!done) pthread_cond_wait(&cond, &lock);
+    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&last); pthread_mutex_unlock(&last); pthread_mutex_destroy(&last);
+    if (argc > 1) strncpy(text, argv[1], 8);
+    return pthread_join(thread, NULL);
+}
+"""
+
 
 class Commands(unittest.TestCase):
     @classmethod
@@ -95,6 +123,11 @@ class Commands(unittest.TestCase):
         pool = self.pool_with(RUN_TASK * 2)
         output = self.expect_failure("FAIL one_task", "valgrind", "STEP=1", "TEST=one_task", pool)
         self.assertNotRegex(output, r"==\d+==")
+
+    def test_helgrind_allows_what_posix_allows(self):
+        (self.root / "legal.c").write_text(LEGAL)
+        self.assertEqual(self.make("valgrind", "PROGRAM=legal.c"), (0, "2 passed, 0 failed\n"))
+        self.expect_failure("Possible data race", "valgrind", "PROGRAM=legal.c", "ARGS=race")
 
     def test_flags_and_headers_are_tracked(self):
         pool = self.pool_with("#ifdef BROKEN\nabort();\n#endif\n" + RUN_TASK)
