@@ -25,7 +25,7 @@ class Case(unittest.TestCase):
         return output
 
     def state(self, name):
-        [row] = [row for row in self.says("progress").splitlines() if name in row]
+        [row] = [row for row in self.says("progress").splitlines() if f"  {name}" in row]
         return row.partition("min")[2].strip()
 
     def save_tickets(self, text=TICKETS):

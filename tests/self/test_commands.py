@@ -32,7 +32,9 @@ int main(int argc, char **argv) {
     pthread_create(&thread, NULL, other, argv[0]);
     while (!done) pthread_cond_wait(&cond, &lock);
     pthread_mutex_unlock(&lock);
-    pthread_mutex_lock(&last); pthread_mutex_unlock(&last); pthread_mutex_destroy(&last);
+    pthread_mutex_lock(&last); pthread_mutex_unlock(&last);
+    pthread_mutex_lock(&lock); pthread_mutex_unlock(&lock);
+    pthread_mutex_destroy(&last);
     if (argc > 1) strncpy(text, argv[1], 8);
     return pthread_join(thread, NULL);
 }
