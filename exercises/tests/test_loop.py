@@ -44,6 +44,8 @@ class Loop(Case):
         self.says("exercise EX=1", "expected: 25", ok=False)
         sum_again = "return first.answer + second.answer;"
         file.write_text(changed(file.read_text(), "return sum;", sum_again))
+        self.says("next", "Data race", "main reads")  # the early read is still there
+        file.write_text(changed(file.read_text(), "sum = first.answer + second.answer;", "sum;"))
         self.says("next", "warning: unused variable", "Solved")
         self.assertEqual(self.state("01-read"), "solved")
         self.says("next", "02-loop-argument/seats.c")

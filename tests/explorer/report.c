@@ -163,7 +163,7 @@ static void print_verdict(void)
         for (const row *r = run->race; r < run->race + 2; r++)
             printf("  %s %s at %s: %s\n", r->who->name, r->what.text, step_place(&r->what),
                    source_line(step_site(&r->what)));
-        printf("Both lines need to hold one and the same lock.\n");
+        printf("Both must hold one and the same lock, or a join must come between them.\n");
     } else if (run->last_access.number != 0 || strncmp(outcome->message, "Crash: Seg", 10) == 0) {
         hook_site site = step_site(&run->last_access);
         if (site.file != NULL)
