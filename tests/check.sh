@@ -75,10 +75,8 @@ choose_input() {
 # Runs a program that holds tests. It adds its own lines to the record, unless it breaks down.
 run_tests() {
     export RECORD_STEP="${short-}"
-    rm -f "$TOOL_LOG".* "$scratch"/*.clean "$scratch"/*.together
-    # The library's load tests fork, and so cannot share a process.
-    [ "$target" != valgrind ] || [ -n "${TEST-}${SUITE-}${LIST-}$any_pool" ] ||
-        [ "${short-} ${1##*/}" = "final load" ] || try_together "$1"
+    rm -f "$TOOL_LOG".* "$scratch"/*.clean "$scratch"/*.together "$scratch/held"
+    [ "$target" != valgrind ] || [ -n "${TEST-}${SUITE-}${LIST-}$any_pool" ] || try_together "$1"
     worst=0
     for pass in $(passes); do
         status=0
@@ -86,7 +84,7 @@ run_tests() {
         before=$(lines)
         # shellcheck disable=SC2030,SC2031 # each pass has settings of its own
         (
-            export RERUN="${RERUN:-$(rerun_command)}" RECORD="$record" RECORD_TOOL="$pass" SECOND_PASS="$worst"
+            export RERUN="${RERUN:-$(rerun_command)}" RECORD="$record" RECORD_TOOL="$pass"
             launch "$pass" "$1"
         )
         status=$?
@@ -98,6 +96,7 @@ run_tests() {
         fi
         [ "$status" -eq 0 ] && report_lost_finding "$pass" "$1" || worst=1
     done
+    [ ! -f "$scratch/held" ] || cat "$scratch/held" # see runner.c
     return "$worst"
 }
 

@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef TOOL_valgrind
+#include <valgrind/memcheck.h>
+#endif
+
 #if STEP >= 2
 static long long stats_field(tpool_stats stats, const char *name)
 {
@@ -39,8 +43,13 @@ const char *stats_text(tpool_stats stats, const char *fields)
     list[0] = '\0';
     for (; sscanf(fields, "%31s %*[0-9]%n", name, &used) == 1 && used > 0; used = 0) {
         size_t length = strlen(list);
+        long long value = stats_field(stats, name);
+#ifdef TOOL_valgrind
+        if (VALGRIND_CHECK_VALUE_IS_DEFINED(value) != 0)
+            fail("tpool_get_stats gave an unset value for %s.", name);
+#endif
         snprintf(list + length, sizeof list - length, "%s%s %lld", length > 0 ? ", " : "", name,
-                 stats_field(stats, name));
+                 value);
         fields += used + (fields[used] == ',');
     }
     return list;

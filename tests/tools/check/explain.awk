@@ -18,20 +18,23 @@ function label(pattern, words) {
 BEGIN {
     MOST_QUOTED = 7
     MOST_REPORTS = 3
+    MOST_EXCERPTS = 2
+    CONTEXT = 3 # lines before and after
 
     # In both tables, the first match counts.
     fault("Sanitizer: data race|Possible data race", "a data race",
           "Two threads use the same memory, one of them writes, and no lock or join orders them.")
     USE_AFTER_FREE = fault("heap-use-after-free", "a use after free",
                            "Memory is used after it has been freed.")
-    fault("stack-use-after", "a use after return", "A local variable is used after its end.")
+    USE_AFTER_RETURN = fault("stack-use-after", "a use after return",
+                             "A local variable is used after its end.")
     fault("double-free|attempting free|Invalid free", "a bad free",
           "This address was already freed, or did not come from malloc.")
     OVERFLOW = fault("buffer-(over|under)flow", "an overflow",
                      "Memory is used beyond the end of its block.")
     fault("Invalid (read|write)|Jump to the invalid|to unaddressable", "a bad address",
           "A pointer is used that does not point to memory which may be used.")
-    fault("depends on uninit|Use of uninit|param.* uninit", "an unset value",
+    fault("depends on uninit|Use of uninit|param.* uninit|client check request", "an unset value",
           "A value is used before it has been set.")
     fault("detected memory leaks|in loss record", "a leak", "Memory is allocated and never freed.")
     fault("lock-order-inversion|lock order .* violated", "locks in two orders",
@@ -75,22 +78,34 @@ function is_ours() {
 }
 
 # The frame's line of source, if it is the user's. The system's sources are not on the machine.
-function users_source(    source, number) {
+# Also sets excerpt to that line and those around it.
+function users_source(    source, text, number) {
     if (file == "" || file ~ /^\/usr\/(include|lib)\// || is_ours())
         return ""
-    while (number < line && (getline source <file) > 0)
-        number++
+    excerpt = ""
+    while (number < line + CONTEXT && (getline text <file) > 0) {
+        if (++number == line)
+            source = text
+        if (number >= line - CONTEXT)
+            excerpt = excerpt sprintf("  %s %4d | %s\n", number == line ? ">" : " ", number, text)
+    }
     close(file)
     gsub(/^[ \t]+|\r$/, "", source)
-    return number == line ? source : ""
+    return source
 }
 
-function quote(words, source,    short, text) {
+function quote(words, source,    short, text, i) {
     short = file
     sub(/.*\//, "", short)
     text = "  " words " " short ":" line ": " source "\n"
     if (!is_quoted[text]++ && ++quoted <= MOST_QUOTED)
         lines = lines text
+    # The cause is often close by: the bound of a loop, an assignment, or an unlock.
+    if (words !~ /called at/ && !is_shown[file, line] && ++excerpted <= MOST_EXCERPTS) {
+        excerpts = excerpts excerpt "\n"
+        for (i = line - CONTEXT; i <= line + CONTEXT; i++)
+            is_shown[file, i] = 1
+    }
 }
 
 function keep(text) {
@@ -140,6 +155,8 @@ function keep(text) {
     # Memcheck says what is wrong with an address only after the stack.
     if (reports == 1 && name_of[found] == "a bad address" && $0 ~ /Address .* a block of/)
         current = found = $0 ~ /free'd/ ? USE_AFTER_FREE : OVERFLOW
+    if (reports == 1 && name_of[found] == "a bad address" && $0 ~ /bytes below stack pointer/)
+        current = found = USE_AFTER_RETURN
     # Helgrind puts a line about locks between an access and its stack.
     for (i = 1; i < labels && $0 !~ introduction[i]; i++)
         continue
@@ -157,7 +174,7 @@ END {
         printf "%s%s", lines, whole
         exit
     }
-    printf "%s\n%s\n", sentence_of[found], lines
+    printf "%s\n%s\n%s", sentence_of[found], lines, excerpts
     printf "%s", ENVIRON["FULL"] + 0 ? whole : kept
     if (!(ENVIRON["FULL"] + 0))
         print "FULL=1 gives " (reports > MOST_REPORTS ? "all " reports " reports, with " : "") "every frame."

@@ -7,6 +7,8 @@ FINDING=66
 prepare_tool() {
     launcher=${RUN-}
     export TOOL_LOG="$scratch/log" # and then a dot, and the number of the process
+    unset HELD_BACK
+    case $target:${KEEP_GOING:-0} in *san:0 | valgrind:0) export HELD_BACK="$scratch/held" ;; esac
     case $tool in
     tsan | asan)
         launcher="$launcher $(sh tests/tools/doctor/launcher.sh "$tool")" || exit 2
@@ -63,7 +65,9 @@ launch() {
     helgrind)
         # Helgrind takes glibc's reuse of an ended thread's stack for a race.
         export GLIBC_TUNABLES="${GLIBC_TUNABLES:+$GLIBC_TUNABLES:}glibc.pthread.stack_cache_size=0"
-        exec $valgrind --tool=helgrind --suppressions=tests/tools/check/helgrind.supp "$@"
+        # With many threads, a long history of accesses takes most of the time.
+        exec $valgrind --tool=helgrind ${TOGETHER:+--conflict-cache-size=10000} \
+            --suppressions=tests/tools/check/helgrind.supp "$@"
         ;;
     *) exec $launcher "$@" ;;
     esac
@@ -109,8 +113,10 @@ run_program() {
 try_together() {
     for pass in $(passes); do
         (
-            export TOGETHER=1 RECORD="$scratch/$pass.record" RECORD_TOOL="$pass"
+            export TOGETHER=1 RECORD="$PWD/$scratch/$pass.record" RECORD_TOOL="$pass"
             rm -f "$RECORD"
+            # shellcheck disable=SC3045 # every shell has it
+            ulimit -s 2048 # Valgrind marks each byte of a new thread's stack
             (launch "$pass" "$1") && mv "$RECORD" "$scratch/$pass.clean"
         ) >"$scratch/$pass.output" 2>&1 &
         [ "${JOBS-}" != 1 ] || wait

@@ -169,6 +169,33 @@ class Commands(unittest.TestCase):
         output = self.expect_failure(r"FAIL \w+: a data race", "valgrind", "STEP=1", pool)
         self.assertRegex(output, r"count\+\+[\s\S]*second run[\s\S]* 1 failed")
 
+    def test_a_finding_is_shown_in_place_of_an_earlier_failed_check(self):
+        for tool in ("tsan", "valgrind"):
+            twice = RUN_TASK * 2  # fails one_task, which has no second worker to race with
+            self.expect_failure(r"\AFAIL one_task\nRule A1", tool, "STEP=1", self.pool_with(twice))
+            pool = self.pool_with(RACE + twice)
+            output = self.expect_failure(r"\AFAIL \w+: a data race", tool, "STEP=1", pool)
+            self.assertNotIn("Rule A1", output)
+
+    def test_a_finding_shows_the_lines_around_it(self):
+        overrun = "char *bytes = malloc(8);\nfor (int i = 0; i <= 8; i++)\nbytes[i] = 1;\n"
+        words = ("valgrind", "STEP=1", "TEST=one_task", self.pool_with(overrun + RUN_TASK))
+        self.expect_failure(r"\d \| for \(int i = 0; i <= 8; i\+\+\)\n  > +\d+ \| bytes", *words)
+
+    def test_memcheck_names_a_use_after_return(self):
+        source = "char *p; void f(void) { char a[999]; p = a; } int main(void) { f(); *p = 1; }"
+        (self.root / "ended.c").write_text(source)
+        self.expect_failure("FAIL program: a use after return", "valgrind", "PROGRAM=ended.c")
+
+    def test_an_unset_statistic_is_named(self):
+        pool = self.root / "unset"
+        shutil.copytree(self.root / "steps/02-core-threads", pool)
+        source = (pool / "tpool.c").read_text()
+        unset = ".completed = *(uint64_t *)malloc(8) + "
+        (pool / "tpool.c").write_text(source.replace(".completed = ", unset))
+        words = ("valgrind", "STEP=2", "TEST=no_threads_at_first", "POOL=unset")
+        self.expect_failure(r"an unset value[\s\S]*an unset value for completed", *words)
+
     def test_a_race_in_a_helper_names_the_caller(self):
         pool = self.pool_with("static task_queue q; queue_push(&q, task);" + RUN_TASK)
         words = ("tsan", "STEP=1", "TEST=tasks_run_side_by_side", pool)

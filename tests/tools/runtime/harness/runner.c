@@ -171,11 +171,32 @@ static void record_job(struct job *job, excerpt report, size_t printed)
     job->recorded = true;
 }
 
+/* A failed check may be the effect of a race or a bad access that only a later test shows. So a
+ * detector goes on, and check.sh shows the first such check only if no detector finds anything. */
+static bool is_held_back(const struct job *job)
+{
+    return job->result == FAILED && !job->outcome->detected && getenv("HELD_BACK") != NULL;
+}
+
+static void hold_back(const struct job *job, excerpt report)
+{
+    const char *path = getenv("HELD_BACK");
+    if (path == NULL || job->result != FAILED)
+        return;
+    /* A finding empties the file. A failed check writes it only if it is not there. */
+    FILE *file = fopen(path, job->outcome->detected ? "w" : "wx");
+    if (file == NULL)
+        return;
+    if (!job->outcome->detected)
+        fwrite(report.bytes, 1, report.length, file);
+    fclose(file);
+}
+
 /* One fault often fails many tests, and is worth reading once. */
 static bool repeats_a_failure(const struct job *job)
 {
-    if (job->result == FAILED && !job->outcome->detected && setting("SECOND_PASS", 0))
-        return true; /* the first detector has shown a failed check, and this one looks on */
+    if (is_held_back(job))
+        return true;
     for (const struct job *earlier = jobs; earlier < job; earlier++)
         if (earlier->result != PASSED && job->result != PASSED && !job->outcome->detected &&
             strcmp(earlier->outcome->message, job->outcome->message) == 0)
@@ -194,7 +215,8 @@ static void report_job(struct job *job, int failures, bool last_round)
     off_t skipped = printed > OUTPUT_SHOWN ? printed - OUTPUT_SHOWN : 0;
     excerpt report = read_from(job->output, skipped);
 
-    if (test_count == 1 || (is_news && failures <= FAILURES_SHOWN)) {
+    hold_back(job, report);
+    if ((test_count == 1 && !is_held_back(job)) || (is_news && failures <= FAILURES_SHOWN)) {
         if (skipped > 0)
             printf("(%lld bytes of output left out)\n", (long long)skipped);
         fwrite(report.bytes, 1, report.length, stdout);
@@ -275,7 +297,7 @@ bool run_tests(verdict (*try_test)(const test *), bool stop_at_failure, bool las
     }
     if (!last_round && failures > 1)
         printf("%d more failed. LIST=1 names every test.\n", failures - 1);
-    else if (repeats > 0)
+    else if (repeats > 0 && getenv("HELD_BACK") == NULL)
         printf("%d more failed, and add nothing new. LIST=1 names every test.\n", repeats);
     return failures == 0;
 }
