@@ -62,9 +62,10 @@ def try_own_tool(bug: Bug) -> Run:
 
 
 def cell(done: Run, tool: str) -> str:
-    for first in done.failures:
-        return "found" if tool in ("test", "explore") or first.failure.get("detected") else "test"
-    return "-"
+    if not done.failures:
+        return "-"
+    detected = any(each.failure.get("detected") for each in done.failures)
+    return "found" if detected or tool in ("test", "explore") else "test"
 
 
 def measure(bug: Bug) -> Row:
