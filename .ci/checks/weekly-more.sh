@@ -3,5 +3,5 @@
 set -eu
 make -s asan
 make -s verify-exercises
-make -s explore POOL=tests/other-pool STEP=07
+make -s explore POOL=tests/other-pool STEP=10
 SEEDS=100 python3 -B -m unittest discover -s tests/tools/explorer/tests -k Reduction

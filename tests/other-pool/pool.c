@@ -8,7 +8,7 @@
  *   - A helper takes the oldest loop, and its indexes from the last to the first.
  *   - Every other waiter shares one condition variable.
  *
- * tpool.h is a link to the library's header, so any STEP= will do. */
+ * It is a pool for step 10, so check it with STEP=10. */
 #define _GNU_SOURCE
 
 #include <limits.h>
@@ -280,9 +280,9 @@ static tpool_status hire(tpool *pool, tpool_task task)
     return TPOOL_OK;
 }
 
-static tpool_status hire_core(tpool *pool, size_t at_most)
+static tpool_status hire_core(tpool *pool)
 {
-    while (pool->now.threads < pool->config.core_threads && pool->now.threads < at_most) {
+    while (pool->now.threads < pool->config.core_threads) {
         tpool_status status = hire(pool, (tpool_task){0});
         if (status != TPOOL_OK)
             return status;
@@ -447,25 +447,7 @@ tpool_status tpool_prestart(tpool *pool)
         return TPOOL_BAD_ARGUMENT;
     pthread_mutex_lock(&pool->lock);
     bool open = pool->now.state == TPOOL_RUNNING;
-    tpool_status status = open ? hire_core(pool, SIZE_MAX) : TPOOL_CLOSED;
-    pthread_mutex_unlock(&pool->lock);
-    return status;
-}
-
-tpool_status tpool_resize(tpool *pool, size_t core_threads, size_t max_threads)
-{
-    if (!pool)
-        return TPOOL_BAD_ARGUMENT;
-    pthread_mutex_lock(&pool->lock);
-    tpool_config wanted = pool->config;
-    wanted.core_threads = core_threads;
-    wanted.max_threads = max_threads;
-    tpool_status status = pool->now.state == TPOOL_RUNNING ? complete_sizes(&wanted) : TPOOL_CLOSED;
-    if (status == TPOOL_OK) {
-        pool->config = wanted;
-        wake_everyone(pool);
-        status = hire_core(pool, pool->now.active + pool->now.queued);
-    }
+    tpool_status status = open ? hire_core(pool) : TPOOL_CLOSED;
     pthread_mutex_unlock(&pool->lock);
     return status;
 }
