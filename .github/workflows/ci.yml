@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
-          fetch-depth: 0 # the install test builds the first release
+          fetch-depth: 0 # some tests read the earlier releases
       # Debian 12, since the linters' verdicts and the pages' transcripts depend on the release.
       - run: docker build --tag course --build-arg BASE=debian:12 .devcontainer
       - run: docker build --tag ci .ci

@@ -44,6 +44,15 @@ def course() -> Path:
     return copy
 
 
+@functools.cache
+def old_work() -> Path:
+    """An exercises/work/ that release 0.1 wrote. Learners have ones like it."""
+    tree = "a1f112d:tests/tools/course/tests/work-0.1"
+    archive = subprocess.check_output(["git", "archive", tree], cwd=ROOT)
+    subprocess.run(["tar", "-xf", "-"], cwd=(folder := scratch()), input=archive, check=True)
+    return folder
+
+
 def run(command: list[str], folder: Path, **settings: str) -> tuple[int, str]:
     done = subprocess.run(
         command,

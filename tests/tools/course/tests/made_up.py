@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from copy_of_course import ROOT, TICKETS, changed, step_file
+from copy_of_course import ROOT, TICKETS, changed, old_work, step_file
 
 DRILL = "03-lost-update/tickets.c"
 FIX = "09-empty-handed/tpool.c"
@@ -17,7 +17,7 @@ PREDICT = "19-where-does-it-go/prediction.txt"
 POOL = step_file("01")
 IF_FOR_WHILE = changed(POOL, "while (pool->queue", "if (pool->queue")
 RACY_TICKETS = (ROOT / "exercises/03-lost-update/starter/tickets.c").read_text()
-PREDICTION = (ROOT / "tests/tools/course/tests/work-0.1" / PREDICT).read_text()
+PREDICTION = (old_work() / PREDICT).read_text()
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "string", "unistd"))
 
 

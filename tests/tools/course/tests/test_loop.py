@@ -6,7 +6,6 @@ import signal
 import subprocess
 import threading
 import unittest
-from pathlib import Path
 
 from copy_of_course import (
     ENVIRONMENT,
@@ -15,6 +14,7 @@ from copy_of_course import (
     contents,
     course,
     make,
+    old_work,
     run,
     step_file,
     write,
@@ -238,8 +238,7 @@ class Files(Case):
         self.says("exercise EX=3", "Solved")
 
     def test_work_from_the_first_release_opens_whole(self):
-        """Never change that folder: learners have ones like it."""
-        shutil.copytree(Path(__file__).parent / "work-0.1", WORK)
+        shutil.copytree(old_work(), WORK)
         before = contents(WORK / "backups")
         self.assertEqual(self.state("03-lost"), "solved")
         self.assertEqual(self.state("09-empty"), "in progress")
