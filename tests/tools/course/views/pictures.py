@@ -9,25 +9,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from show.diagram import no_pool_diagram, pool_diagram
-from show.steals import steals_tree
 from show.timeline import Run, pool_timeline, race_timeline
 
 from course import results
 from course.command import Problem, read, run_command
-from course.steps import all_steps, find_step
-
-
-def output_of(*script: str, **settings: str) -> str:
-    environment = results.bare_environment() | settings
-    done = subprocess.run(["sh", *script], env=environment, stdout=subprocess.PIPE, check=False)
-    if done.returncode != 0:
-        raise Problem(f"{script[0]} failed, so the pictures cannot be drawn.")
-    return done.stdout.decode()
+from course.steps import all_steps
 
 
 def played(**settings: str) -> Run:
     """The player's data for the scenario that make show would choose."""
-    return dict(json.loads(output_of("tests/tools/show/show.sh", "data", **settings)))
+    command, environment = ["sh", "tests/tools/show/show.sh", "data"], results.bare_environment()
+    done = subprocess.run(command, env=environment | settings, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        raise Problem("make show failed, so the pictures cannot be drawn.")
+    return dict(json.loads(done.stdout))
 
 
 def pictures() -> Iterator[tuple[Path, str]]:
@@ -43,9 +38,6 @@ def pictures() -> Iterator[tuple[Path, str]]:
         yield step.folder / "timeline.svg", pool_timeline(run, run["title"])
         title = read(step.folder / "README.md").partition("\n")[0].removeprefix("# ")
         yield step.folder / "pool.svg", pool_diagram(step.number, title)
-
-    demo = output_of("steps/common/run.sh", STEP="11")
-    yield find_step("11").folder / "steals.svg", steals_tree(demo)
 
     title = "Seven tasks meet a pool of core 2, queue 2 and max 4"
     yield Path("docs/seven-tasks.svg"), pool_timeline(played(), title, with_reasons=True)
