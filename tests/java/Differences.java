@@ -9,30 +9,30 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 
-/** The JDK's side of each difference in docs/student/java.md. differences.c has ours, by the same names. */
+/** The JDK's side of each difference in docs/student/java.md. Each is named after the test of ours. */
 final class Differences {
     private static final Runnable NOTHING = () -> {};
     private static boolean hasFailed;
 
     public static void main(String[] args) {
-        expect("slow_to_wake", slowToWake(), "3 of 4 refused, with 4 workers idle");
-        expect("no_thread", noThread(), "accepted: 1 queued, 0 threads");
+        expect("new_workers_are_room", slowToWake(), "3 of 4 refused, with 4 workers idle");
+        expect("first_thread_fails", noThread(), "accepted: 1 queued, 0 threads");
         expect("unreachable_max", unreachableMax(), "max 4 accepted; 20 tasks get 1 thread");
         expect("zero_core_timeout", zeroCoreTimeout(), "IllegalArgumentException");
-        expect("after_shutdown", afterShutdown(), "lost with no error under 3 of 4 policies");
-        expect("stop_now", stopNow(), "1 returned; the running task is interrupted");
-        expect("oldest_of_none", oldestOfNone(), "StackOverflowError");
-        expect("discarded_future", discardedFuture(), "terminated, and the future is not done");
-        expect("cancel_running", cancelRunning(), "cancel is true; done, but still running");
-        expect("cancel_queued", cancelQueued(), "1 queued");
-        expect("trickle", trickle(), "4 threads");
+        expect("full_and_closed", afterShutdown(), "lost with no error under 3 of 4 policies");
+        expect("shutdown_now_drops", stopNow(), "1 returned; the running task is interrupted");
+        expect("bad_policies", oldestOfNone(), "StackOverflowError");
+        expect("dropped_call_is_cancelled", discardedFuture(), "terminated, and the future is not done");
+        expect("cancel_a_running_call", cancelRunning(), "cancel is true; done, but still running");
+        expect("cancel_frees_the_place", cancelQueued(), "1 queued");
+        expect("trickle_lets_pool_shrink", trickle(), "4 threads");
         expect("lower_core", lowerCore(), "2 threads, and 1 after another keep-alive");
         System.exit(hasFailed ? 1 : 0);
     }
 
     private static void expect(String name, String seen, String expected) {
         if (seen.equals(expected)) {
-            System.out.printf("  %-18s %s%n", name, seen);
+            System.out.printf("  %-26s %s%n", name, seen);
         } else {
             System.out.printf("FAIL %s%n  expected: %s%n  got:      %s%n", name, expected, seen);
             hasFailed = true;

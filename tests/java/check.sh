@@ -24,5 +24,5 @@ javac -Xlint:all -Werror -d "$scratch" "$JAVA"/*.java || exit 2
 
 printf '\nWhere Java differs:\n'
 java -cp "$scratch" Differences || exit
-printf '\nThe same experiments on our pool:\n'
+printf '\nOn our pool, the two that make test does not run:\n'
 CALLED_FROM='' STEP=final SUITE=$JAVA/differences.c LIST=1 sh tests/check.sh test

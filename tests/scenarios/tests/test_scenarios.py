@@ -175,8 +175,7 @@ class Player(unittest.TestCase):
             re.M,
         )
         self.assertGreater(len(documented), 0)
-        for file, test in [
-            ("Differences.java", r'expect\("(\w+)'),
-            ("differences.c", r"TEST\((\w+)"),
-        ]:
-            self.assertEqual(re.findall(test, (JAVA / file).read_text()), documented)
+        theirs = re.findall(r'expect\("(\w+)', (JAVA / "Differences.java").read_text())
+        self.assertEqual(theirs, documented)
+        ours = "".join(map(Path.read_text, [JAVA / "differences.c", *ROOT.glob("tests/suites/*.c")]))
+        self.assertEqual([name for name in documented if f"TEST({name}," not in ours], [])
