@@ -5,7 +5,8 @@ case " $* " in
 *" -c tests/"*" -o build/"*.o.*)
     compiler=${0##*/}
     [ "$compiler" != cc ] || compiler=gcc # so that the two share their entries
-    CCACHE_DIR=${0%/*}/../ccache CCACHE_NOHASHDIR=1 exec ccache "/usr/bin/$compiler" "$@"
+    [ -w "${0%/*}" ] || export CCACHE_READONLY=1 CCACHE_NOSTATS=1 CCACHE_TEMPDIR="${TMPDIR:-/tmp}"
+    CCACHE_DIR=${0%/*}/ccache CCACHE_NOHASHDIR=1 exec ccache "/usr/bin/$compiler" "$@"
     ;;
 esac
 exec "/usr/bin/${0##*/}" "$@"

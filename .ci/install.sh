@@ -32,7 +32,3 @@ if [ -n "$missing" ] || [ ! -d "$tools/conda/lib/jvm" ]; then
     mkdir -p "$tools/bin"
     for program in $programs; do ln -sf "$tools/conda/bin/$program" "$tools/bin/"; done
 fi
-
-for compiler in cc gcc clang; do
-    install -m 755 "$(dirname "$0")/cached-compiler.sh" "$tools/bin/$compiler"
-done

@@ -168,7 +168,7 @@ def signal_all(groups, number):
 def compiler_that(script, folder):
     """A PATH with a cc that runs the script first."""
     folder.chmod(0o777)
-    cc = f"#!/bin/sh\n{script}\nexec '{shutil.which('cc', path=os.defpath)}' \"$@\"\n"
+    cc = f"#!/bin/sh\n{script}\nexec '{shutil.which('cc')}' \"$@\"\n"
     (write({"cc": cc}, folder) / "cc").chmod(0o755)
     return f"{folder}:{os.environ['PATH']}"
 
