@@ -177,5 +177,7 @@ class Player(unittest.TestCase):
         self.assertGreater(len(documented), 0)
         theirs = re.findall(r'expect\("(\w+)', (JAVA / "Differences.java").read_text())
         self.assertEqual(theirs, documented)
-        ours = "".join(map(Path.read_text, [JAVA / "differences.c", *ROOT.glob("tests/suites/*.c")]))
+        ours = "".join(
+            map(Path.read_text, [JAVA / "differences.c", *ROOT.glob("tests/suites/*.c")])
+        )
         self.assertEqual([name for name in documented if f"TEST({name}," not in ours], [])
