@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import difflib
 import re
+import shlex
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -18,12 +20,11 @@ FOLDERS_IN_PATH = re.compile(r'^(---|\+\+\+) (?!/dev/null)("?)[^\t\n]*/(?=.*\n(\
 GIT_LINE = re.compile(r"^(diff|index|\w+( file)? mode) .*\n", re.M)
 
 
-def need(program: str, package: str = "") -> None:
+def need(program: str) -> None:
     """Stops, with the command that installs the program, if it is missing."""
-    command = ["sh", str(Path(__file__).parents[1] / "check/need.sh"), program, package or program]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise Problem(done.stderr.strip())
+    if not shutil.which(program):
+        script = Path(__file__).parents[1] / "check/need.sh"
+        raise Problem(subprocess.getoutput(shlex.join(["sh", str(script), program, program])))
 
 
 def write(path: Path, text: str) -> None:

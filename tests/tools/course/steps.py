@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from course.command import Problem
+from course.command import Problem, read
 from course.patches import Files, read_files
 
 
@@ -24,6 +25,11 @@ class Step:
         """What a bug or an exercise may change. tpool.h stays the step's."""
         files = read_files(root / self.sources, (".c", ".h"))
         return {name: text for name, text in files.items() if name not in ("demo.c", "tpool.h")}
+
+    def tests(self) -> set[str]:
+        """The names in its own suites."""
+        text = "".join(map(read, Path("tests/suites").glob(f"{self.short}*.c")))
+        return set(re.findall(r"^(?:OTHER_)?TEST\(\s*(\w+)", text, re.M))
 
 
 @cache

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from pathlib import Path
 
 from course.command import read
@@ -35,11 +34,6 @@ def plan_for(step: Step, **more: str) -> Plan:
     )
 
 
-def tests_of(step: Step) -> set[str]:
-    text = "".join(map(read, Path("tests/suites").glob(f"{step.short}*.c")))
-    return set(re.findall(r"^(?:OTHER_)?TEST\(\s*(\w+)", text, re.M))
-
-
 def without_comments(header: str) -> list[str]:
     return tokens(header.replace("#", "@"))  # so that its #include and #define lines count too
 
@@ -61,7 +55,7 @@ def known_from_pools(steps: list[Step], bench: Bench) -> dict[str, list[str]]:
         trial = bench.trial(plan_for(step, DELAYS="0"), before.pool(), is_ours=True)
         if trial.unchecked:
             raise marker.broken(before.name, "The pool could not be checked", trial)
-        old += sorted(tests_of(step) & {t.test for t in trial.tests.values() if score.works(t)})
+        old += sorted(step.tests() & {t.test for t in trial.tests.values() if score.works(t)})
     return {"pools": pools, "tests that are not new": old}
 
 
@@ -125,13 +119,13 @@ class ProjectMarker(Marker):
         if not score.runs_a_task(run):
             first = Mark(0, f"{score.RUNS_NO_TASK}\n\n{marker.first_failure(run)}")
             return [first, *[Mark(0)] * (self.columns - 1)]
-        suites = [tests_of(step) for step in self.steps[: built_as.number]]
+        suites = [step.tests() for step in self.steps[: built_as.number]]
         if built_as in self.steps:  # the generated tests are in no suite
             suites[-1] |= {each.test for each in run}.difference(*suites)
         faults = score.faults(each for each in run if any(each.test in suite for suite in suites))
         marks = []
         for step, suite in zip(self.steps, suites):
-            new = tests_of(step) - self.not_new
+            new = step.tests() - self.not_new
             own = [each for each in run if each.test in suite]
             marks.append(mark_for(own, [each for each in own if each.test in new], faults))
         for step in self.steps[len(marks) :]:

@@ -6,7 +6,6 @@ It also leaves every answer to the explorer alone, with no run under the other t
 
 from __future__ import annotations
 
-import functools
 import os
 import tempfile
 from collections.abc import Iterator
@@ -21,7 +20,7 @@ from course.learn.checks import Check, Verdict
 from course.learn.work import digest
 from course.patches import Files, read_files, write_files
 from course.results import FAILED, PASSED, Run
-from course.steps import find_step
+from course.steps import all_steps, find_step
 
 OTHER_TOOLS = ("tsan", "asan", "memcheck", "helgrind")
 
@@ -37,9 +36,12 @@ def run_once(check: Check) -> Run:
     return explored[key]
 
 
-@functools.cache
-def tests_of(step: str) -> set[str]:
-    return {each.test for each in results.check("explore", {"STEP": step, "DELAYS": "0"}).results}
+def has_test(step: str, name: str) -> bool:
+    """Reading the suites costs far less than a build, which only a generated test needs."""
+    if any(name in each.tests() for each in all_steps() if each.short <= step):
+        return True
+    done = results.check("explore", {"STEP": step, "TEST": name, "DELAYS": "0"})
+    return any(each.test == name for each in done.results)
 
 
 def as_told(verdict: Verdict) -> str:
@@ -84,7 +86,7 @@ class Proof:
         if not (exercise.answers / "README.md").is_file():
             yield f"{exercise.answers}/README.md must explain the answer."
         for test in exercise.focus:
-            if test not in tests_of(exercise.step):
+            if not has_test(exercise.step, test):
                 yield f"exercise.ini: there is no test {test} in tests/suites/."
         link = f"[{exercise.name}]({exercise.name}/README.md)"
         row = f"| {link} | {exercise.title} | {exercise.kind} | {exercise.minutes} |"
