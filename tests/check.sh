@@ -15,14 +15,16 @@ memcheck | helgrind) target=valgrind ;;
 *) target=$tool ;;
 esac
 
+value=''
 for name in DELAYS JOBS TIME_LIMIT SEED ROUNDS; do
-    case $(printenv "$name") in
+    eval "value=\${$name-}"
+    case $value in
     *[!0-9]* | ??????????*) die "$name must be a whole number, of nine digits at most." ;;
     esac
 done
 
-RULES=$(printf %s "${RULES:-all}" | tr '[:upper:]' '[:lower:]')
-case $RULES in
+[ -z "${RULES-}" ] || RULES=$(printf %s "$RULES" | tr '[:upper:]' '[:lower:]')
+case ${RULES:-all} in
 threads) export RULES ;;
 all) unset RULES ;;
 *) die "RULES is threads, or all." ;;
@@ -59,7 +61,7 @@ rerun_command() {
     printf 'make %s' "$target"
     assignment STEP "${short-}"
     for name in RULES POOL SUITE PROGRAM ARGS INPUT CFLAGS SEED ROUNDS; do
-        assignment "$name" "$(printenv "$name")"
+        eval "assignment $name \"\${$name-}\""
     done
     [ "$CC" = cc ] || assignment CC "$CC"
     [ -n "${PROGRAM-}" ] || printf ' TEST=' # the test's name follows
@@ -89,8 +91,9 @@ run_tests() {
         )
         status=$?
         [ -z "${DRIVE-}${GDB-}" ] || exit "$status"
-        [ "$status $(lines)" != "0 $before" ] || [ -z "${TEST-}${SUITE-}" ] || return 0
-        if [ "$status" -gt 1 ] || [ "$(lines)" -eq "$before" ]; then
+        added=$(($(lines) - before))
+        [ "$status $added" != "0 0" ] || [ -z "${TEST-}${SUITE-}" ] || return 0
+        if [ "$status" -gt 1 ] || [ "$added" -eq 0 ]; then
             cat "$TOOL_LOG".* 2>/dev/null
             die "CANNOT CHECK: the tests could not be run under $pass (exit status $status)."
         fi

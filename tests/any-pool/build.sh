@@ -48,9 +48,9 @@ build_any_pool() {
     needed=$(awk -f tests/any-pool/needed.awk "$scratch/symbols") || return 1
     for part in $needed; do mv "$scratch/parts/$part".o* "$scratch/modelled/"; done
 
-    defined=''
+    defined='' names=$(defined_in "$scratch"/modelled/*.o)
     for name in adapter_create adapter_submit adapter_wait adapter_destroy promises; do
-        if symbols --defined-only "$scratch"/modelled/*.o | grep -qx "_\{0,1\}$name"; then
+        if echo "$names" | grep -qx "_\{0,1\}$name"; then
             defined="$defined -DHAS_$name"
         elif [ "$name" = adapter_wait ] || [ "$name" = adapter_destroy ]; then
             left_out="${left_out:+$left_out or }$name"

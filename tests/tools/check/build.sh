@@ -19,13 +19,13 @@ JUDGE="scenarios/judge/contract.c scenarios/judge/judge.c scenarios/language/res
 WEAK_MAIN='-Dmain(...)=__attribute__((weak)) main(__VA_ARGS__)'
 
 checksum() {
-    cksum | cut -d ' ' -f 1
+    sum=$(cksum) && echo "${sum%% *}"
 }
 
 # These flags only add calls, which the files in tools/explorer/run/ answer.
 prepare_for_explorer() {
     for_tests="$for_tests -O0 -fno-lto -fsanitize=thread"
-    case $($CC --version) in
+    case $cc_version in
     *clang*) # left to itself, it adds no call for the read in counter++
         for_tests="$for_tests -mllvm -tsan-instrument-read-before-write"
         for_tests="$for_tests -fno-sanitize-link-runtime"
@@ -57,7 +57,8 @@ prepare_for_explorer() {
 
 # begin_build test|tsan|asan|valgrind|explore. Sets FLAGS, OUT and scratch, among others.
 begin_build() {
-    sh tests/tools/check/need.sh "${CC%% *}" build-essential || exit 2
+    command -v "${CC%% *}" >/dev/null || sh tests/tools/check/need.sh "${CC%% *}" build-essential || exit 2
+    cc_version=$($CC --version) processors=$(getconf _NPROCESSORS_ONLN)
     # No -std, so that a user's code means what it does to their compiler.
     # -gdwarf-4, because Valgrind 3.19 cannot read clang's default.
     FLAGS="-pthread -gdwarf-4 -Wall -Wextra -DTOOL_$1"
@@ -73,9 +74,9 @@ begin_build() {
     explore) prepare_for_explorer ;;
     esac
     # The user's macros and headers are not for the tools, whose names they could hide.
-    tool_flags="$FLAGS $(echo " ${CFLAGS-}" | sed 's/ -[IDU] *[^ ]*//g')"
+    tool_flags="$FLAGS ${CFLAGS:+$(echo " $CFLAGS" | sed 's/ -[IDU] *[^ ]*//g')}"
     FLAGS="$FLAGS ${CFLAGS-}"
-    OUT=build/$1-$({ echo $CC $tool_flags && $CC --version; } | checksum)
+    OUT=build/$1-$(echo $CC $tool_flags "$cc_version" | checksum)
     mkdir -p "$OUT" && scratch=$(mktemp -d "$OUT/run.XXXXXX") || exit 2
     trap 'rm -rf "$scratch"' EXIT
     trap 'exit 130' INT TERM
@@ -84,8 +85,8 @@ begin_build() {
 # compile_ours FOLDER FLAGS FILES: compiles files under tests/, and prints their objects.
 compile_ours() {
     made=$(for file in $3; do echo "$1/${file%.c}.o"; done)
-    [ -z "$made" ] || FLAGS="$tool_flags $2" MAKEFLAGS='' make -s -f tests/tools/check/build.mk \
-        -j "$(getconf _NPROCESSORS_ONLN)" CC="$CC" OUT="$1" $made >&2 && echo "$made"
+    [ -z "$made" ] || FLAGS="$tool_flags $2" MAKEFLAGS='' make -rs -f tests/tools/check/build.mk \
+        -j "$processors" CC="$CC" OUT="$1" $made >&2 && echo "$made"
 }
 
 # tools FILES: for files that are the same at every step.
@@ -96,9 +97,8 @@ tools() {
 # tests_for_step FILES [FLAGS]: for files that see this step's number and its tpool.h.
 tests_for_step() {
     for_step=$OUT/step-$short-$({ cat "$header/tpool.h" && echo "${CFLAGS-} ${2-}"; } | checksum)
-    mkdir -p "$for_step"
     [ -f "$for_step/tpool.h" ] ||
-        { cp "$header/tpool.h" "$scratch/" && mv "$scratch/tpool.h" "$for_step/"; }
+        { mkdir -p "$for_step" && cp "$header/tpool.h" "$scratch/" && mv "$scratch/tpool.h" "$for_step/"; }
     compile_ours "$for_step" "-I$for_step ${CFLAGS-} ${2-} -DSTEP=$number" "$1"
 }
 
@@ -116,11 +116,12 @@ prepare_model() {
     tool_objects=$(tools "$MODEL $1") || return 1
     # macOS has no objcopy, so there the preprocessor renames the calls.
     renames='' renames_but_heap=''
-    if $CC -dM -E - </dev/null | grep __APPLE__ >/dev/null; then
+    case $($CC -dumpmachine) in *darwin* | *macos*)
         for_macos=yes
-        renames=$(modelled_in $tool_objects | sed 's/.*/-D&=model_&/')
+        renames=$(defined_in $tool_objects | sed -n 's/^_model_\(.*\)/-D\1=model_\1/p')
         renames_but_heap=$(echo "$renames" | grep -vE '(alloc|free|dup|align|asprintf)$')
-    fi
+        ;;
+    esac
 }
 
 # build_on_model PROGRAM TOOLS TESTS [SUITE]: the pool, the model, and two lists of files in tests/.

@@ -3,25 +3,34 @@
 # Sourced by build.sh. The explorer sees memory only through the calls that the compiler adds, so
 # code that escapes them must not pass.
 
-# compile_tested SOURCE OBJECT FLAG...: also leaves OBJECT.i, the source with its macros expanded.
+# compile_tested SOURCE OBJECT FLAG...: for the explorer it also leaves OBJECT.i, the source with
+# its macros expanded, and OBJECT.name, its name.
 compile_tested() {
     source=$1 object=$2
     shift 2
     $CC $FLAGS "$@" -c "$source" -o "$object" || return 1
-    [ -n "$sections" ] || return 0 # this is not the explorer
-    $CC $FLAGS "$@" -w -E -P "$source" -o "$object.i" || return 1
+    [ -n "$sections" ] || return 0
+    printf '%s\n' "$source" >"$object.name"
+    $CC $FLAGS "$@" -w -E -P "$source" -o "$object.i"
+}
+
+refuse_hiding() {
+    [ -n "$sections" ] || return 0
     hiding=$(
-        grep -owE '_*(f?no.sanitize(_thread|_coverage)?|disable_sanitizer_instrumentation)_*' "$object.i"
-        "$NM" --target=default --defined-only "$object" | grep -owE '__(tsan|sanitizer)_[a-z0-9_]*'
+        grep -HowE '_*(f?no.sanitize(_thread|_coverage)?|disable_sanitizer_instrumentation)_*' \
+            "$scratch"/modelled/*.i
+        "$NM" --target=default --defined-only -A "$scratch"/modelled/*.o |
+            sed -nE 's/^(.*\.o):[0-9a-f]+ . (__(tsan|sanitizer)_[a-z0-9_]*)(\..*)?$/\1.i:\2/p'
     )
     [ -n "$hiding" ] || return 0
-    echo "$source: error: $(echo "$hiding" | head -n 1) hides code from the explorer. Remove it." >&2
+    hiding=$(printf '%s\n' "$hiding" | head -n 1)
+    echo "$(cat "${hiding%.i:*}.name"): error: ${hiding##*:} hides code from the explorer. Remove it." >&2
     return 1
 }
 
 # function_with_unseen_copy SOURCE...: the first that copies.awk finds in a program, if any.
 function_with_unseen_copy() {
-    case $($CC --version) in
+    case $cc_version in
     *clang*) form='-emit-llvm -o -' ;;
     *) form='-fdump-tree-ssa=stdout -o /dev/null' ;;
     esac

@@ -3,15 +3,10 @@
 # Sourced by build.sh: linking compiled code to the model. Its calls are redirected in the object
 # file, so it does not matter how the source made them, or which headers it included.
 
-# symbols OPTION OBJECT...: the names that are --undefined-only, or --defined-only and global.
-symbols() {
+# defined_in OBJECT...: their global names. On macOS each has an underscore in front.
+defined_in() {
     [ -n "$for_macos" ] || set -- --target=default "$@" # or nm spends most of its time on plugins
-    "$NM" -g "$@" | awk 'NF > 1 { print $NF }' | sort -u
-}
-
-# The C library's names for the functions that these objects model.
-modelled_in() {
-    symbols --defined-only "$@" | sed -n 's/^_\{0,1\}model_//p'
+    "$NM" -g --defined-only "$@" | awk 'NF > 1 { print $NF }'
 }
 
 # combine NAME OBJECT...: makes $scratch/NAME.o, in which calls among the objects are settled.
@@ -20,23 +15,11 @@ combine() {
     $CC -r -nostdlib "$@" -o "$combined"
 }
 
-# wanted_stubs PROGRAM OBJECT...: prints a line for stubs.h for each call of the tested code that
-# those objects do not define. Only the explorer cares about those that are not refused.
+# wanted_stubs PROGRAM: prints the lines of $scratch/calls, but for a library's variables.
 wanted_stubs() {
-    "$NM" --target=default -g -f sysv "$1" | # a library's variables are not calls
-        awk -F '|' '$4 ~ /OBJECT|TLS/ { sub(/[@ ].*/, "", $1); print $1 }' >"$scratch/ours"
-    shift
-    symbols --defined-only "$@" >>"$scratch/ours"
-    symbols --undefined-only "$scratch/tested.o" | grep -vxFf "$scratch/ours" |
-        awk -v explores="${sections:+1}" 'NR == FNR {
-            if (/^\[[a-z]+\]$/) section = toupper(substr($0, 2, length - 2))
-            else if (/^[^#]/) { patterns[++count] = "^(" $0 ")$"; kinds[count] = section }
-            next
-        } {
-            for (i = 1; i <= count && $0 !~ patterns[i]; i++) continue
-            if (i > count) print "REFUSED( " $0 " )"
-            else if (explores && kinds[i] != "PRIVATE") print kinds[i] "( " $0 " )"
-        }' tests/tools/explorer/calls.txt -
+    "$NM" --target=default -g -f sysv "$1" | awk -F '[| @]+' '
+        NR == FNR { if (/\| *(OBJECT|TLS)\|/) is_variable[$1] = 1; next }
+        !($2 in is_variable)' - "$scratch/calls"
 }
 
 link_to_stubs() {
@@ -46,12 +29,6 @@ link_to_stubs() {
             -c "$scratch/stubs.c" -o "$scratch/stubs.o"
 }
 
-# rename OBJECT NAMES: points its calls of those names at the model, unless it defines them itself.
-rename() {
-    symbols --undefined-only "$1" | grep -xF "$2" | sed 's/.*/& model_&/' >"$scratch/renames"
-    [ ! -s "$scratch/renames" ] || "$OBJCOPY" --redefine-syms "$scratch/renames" "$1"
-}
-
 # link_to_model PROGRAM TOOLS TESTS: links two lists of objects with those in $scratch/modelled.
 # With no TESTS, those are a program of their own.
 link_to_model() {
@@ -59,29 +36,21 @@ link_to_model() {
         $CC $FLAGS $2 $3 "$scratch"/modelled/*.o ${LDFLAGS-} -o "$1"
         return
     fi
-    calls=$(modelled_in $2)
-    calls_but_heap=$(echo "$calls" | grep -vxF "$(modelled_in "$OUT/tools/runtime/model/heap.o")")
+    refuse_hiding || return
     script=${sections:+-Wl,-T,tests/tools/explorer/constructors.ld}
     combine tested "$scratch"/modelled/*.o $script || return
-    ours=$2
-    if [ -n "$3" ]; then
-        ours="$2 $scratch/tests.o"
-        combine tests $3 && rename "$scratch/tests.o" "$calls_but_heap" &&
-            rename "$scratch/tested.o" "$calls" || return
-        # Only what the tests ask for stays visible, so no name of the user's can clash with ours.
-        symbols --defined-only $2 >"$scratch/ours"
-        { symbols "$scratch/tests.o" && echo tpool_submit; } | grep -vxFf "$scratch/ours" |
-            grep -vx main >"$scratch/visible"
-    else
-        rename "$scratch/tested.o" "$calls_but_heap" &&
-            "$OBJCOPY" --redefine-sym main=tested_main "$scratch/tested.o" || return
-        echo tested_main >"$scratch/visible"
-    fi
-    "$OBJCOPY" --keep-global-symbols "$scratch/visible" $sections "$scratch/tested.o" || return
+    [ -z "$3" ] || combine tests $3 || return
+    ours="$2 ${3:+$scratch/tests.o}"
+    "$NM" --target=default -g $ours "$scratch/tested.o" |
+        awk -v scratch="$scratch" -v has_tests="${3:+1}" -v explores="${sections:+1}" \
+            -f tests/tools/check/link.awk tests/tools/explorer/calls.txt - || return
+    [ -z "$3" ] || "$OBJCOPY" "@$scratch/tests.options" "$scratch/tests.o" || return
+    "$OBJCOPY" "@$scratch/tested.options" $sections "$scratch/tested.o" || return
 
     # The first link reports a function that does not exist, at the line that calls it.
     $CC $FLAGS $ours "$scratch/tested.o" $link_flags ${LDFLAGS-} -lm -o "$1" || return
-    wanted_stubs "$1" $ours >"$scratch/stubs.c"
+    [ -s "$scratch/calls" ] || return 0
+    wanted_stubs "$1" >"$scratch/stubs.c"
     [ -s "$scratch/stubs.c" ] || return 0
     link_to_stubs &&
         $CC $FLAGS $ours "$scratch/tested.o" "$scratch/stubs.o" $link_flags ${LDFLAGS-} -lm -o "$1"

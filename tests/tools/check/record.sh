@@ -12,7 +12,7 @@ begin_record() {
 
 # How many tests have a line.
 lines() {
-    grep -c '^{"verdict"' "$record"
+    if [ -s "$record" ]; then grep -c '^{"verdict"' "$record"; else echo 0; fi
 }
 
 # totals SKIP: counts the verdicts after the first SKIP, and fails unless all are passes.

@@ -21,7 +21,8 @@ step_table() {
 # Sets a variable for each column of the step's row, and previous to the step before it.
 # shellcheck disable=SC2034 # for the scripts that source this one
 choose_step() {
-    wanted=$(basename -- "$1" | tr '[:upper:]' '[:lower:]') previous=
+    wanted=$1 previous=
+    case $1 in */* | *[[:upper:]]*) wanted=$(basename -- "$1" | tr '[:upper:]' '[:lower:]') ;; esac
     while read -r short number step step_dir step_sources step_header; do
         case $wanted in "$step" | "$short" | "${short#0}") return ;; esac
         previous=$short
