@@ -1,7 +1,5 @@
 """The workloads, and taking samples of them: one fresh process a sample, in shuffled rounds."""
 
-from __future__ import annotations
-
 import os
 import random
 import resource

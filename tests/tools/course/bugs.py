@@ -1,7 +1,5 @@
 """bugs.py COMMAND: the commands on planted bugs. docs/student/bugs.md lists them."""
 
-from __future__ import annotations
-
 import difflib
 import functools
 import os

@@ -1,7 +1,5 @@
 """make carry: merges a step's uncommitted change into the later steps, and rebases the patches."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """Checks that a step differs from the one before it only in the files that it declares."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from course.carry import code

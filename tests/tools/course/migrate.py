@@ -1,7 +1,5 @@
 """make carry PRIVATE=folder: brings private exercises up to date, from git's history."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os

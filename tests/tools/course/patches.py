@@ -1,7 +1,5 @@
 """A folder of sources held in memory, and the one way to apply a patch to it."""
 
-from __future__ import annotations
-
 import difflib
 import re
 import shlex

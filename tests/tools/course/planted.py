@@ -1,7 +1,5 @@
 """A planted bug: a patch to one step's pool, with a heading. See docs/student/bugs.md."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import re

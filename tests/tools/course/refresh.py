@@ -1,7 +1,5 @@
 """make refresh, check-docs and check-lessons. A check passes if a refresh would change nothing."""
 
-from __future__ import annotations
-
 import difflib
 import subprocess
 import sys

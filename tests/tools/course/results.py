@@ -1,7 +1,5 @@
 """Runs tests/check.sh, and reads the record that it leaves. Its text is only ever shown."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

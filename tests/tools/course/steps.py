@@ -1,7 +1,5 @@
 """The course's steps, from the one table that tests/tools/check/steps.sh prints."""
 
-from __future__ import annotations
-
 import re
 import subprocess
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The pool diagram. Each step adds a part to it, and the newest part is marked."""
 
-from __future__ import annotations
-
 from show.svg import SLIDE_SIZE, Picture
 
 WIDTH = 900

@@ -3,8 +3,6 @@
 The folder holds the explorer's record and moves.
 PLANTED may hold, as JSON, a planted bug's `title`, `why`, and `changed` lines in each file."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -1,7 +1,5 @@
 """The few shapes that the pictures are made of, in a light and a dark palette."""
 
-from __future__ import annotations
-
 from html import escape
 
 # name: (light, dark). A picture brings its own paper, so it is legible even where the reader's

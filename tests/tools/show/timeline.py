@@ -1,7 +1,5 @@
 """Timelines of real runs, drawn from the player's data and the explorer's record."""
 
-from __future__ import annotations
-
 from itertools import groupby
 from operator import itemgetter
 from typing import Any

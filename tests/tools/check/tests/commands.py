@@ -1,7 +1,5 @@
 """Running the course's commands as a user would."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from pathlib import Path

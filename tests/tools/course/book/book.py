@@ -1,7 +1,5 @@
 """make book: copies the pages, adds the players and the source files, and runs mdBook."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Which pages the book has, and in what order. The tree and the README's table of pages decide."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from course.book.prose import cells, lessons_of, links, parts, targets_in, title

@@ -1,7 +1,5 @@
 """What the book adds so that a reader can find the code, an exercise's lesson, or a rule."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """make slides: has pandoc make a deck of each class's Markdown file."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from html import escape

@@ -1,7 +1,5 @@
 """A page for each source file and each folder that the book links to."""
 
-from __future__ import annotations
-
 import os
 import re
 from html import escape

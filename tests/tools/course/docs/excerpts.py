@@ -1,7 +1,5 @@
 """Brings each block that is marked `from: PATH` up to date with that file."""
 
-from __future__ import annotations
-
 import re
 from itertools import groupby
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A Markdown page: its lines, its fenced blocks, and the marker above each."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Runs the commands in a page's console blocks, and brings what they show up to date."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Marks an exercise in C, with the checks of make exercise."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """COLUMN=: the instructor's own export with one column filled, and every other byte as it was."""
 
-from __future__ import annotations
-
 import re
 
 from course.command import Problem

@@ -1,7 +1,5 @@
 """make gradescope: packs an autograder. With a folder as its argument, it is that autograder."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """make handout: a student's copy of some exercises or of the project, without their answers."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import tempfile

@@ -1,7 +1,5 @@
 """The parts of the course that other copies are made of. None holds a pool, and so an answer."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

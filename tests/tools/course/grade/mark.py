@@ -1,7 +1,5 @@
 """make mark: shows a student what make grade would say of their work."""
 
-from __future__ import annotations
-
 import tempfile
 from dataclasses import replace
 from pathlib import Path

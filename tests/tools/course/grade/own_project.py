@@ -1,7 +1,5 @@
 """PROJECT=folder: an instructor's own assignment, marked by the suite for any pool."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Marks a predict exercise: a share for each question, on the scenario that its seed gives."""
 
-from __future__ import annotations
-
 from course.grade import submission
 from course.grade.marker import Mark, Marker
 from course.grade.student import Student

@@ -1,7 +1,5 @@
 """Marks a student's own pool for the course's header, with a column for each step."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

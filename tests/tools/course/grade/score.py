@@ -1,7 +1,5 @@
 """The rule for marks, as docs/student/marks.md gives it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from course.grade.trial import Outcome

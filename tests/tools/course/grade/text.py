@@ -1,7 +1,5 @@
 """Text as people save it, and C as a list of tokens, without comments or layout."""
 
-from __future__ import annotations
-
 import codecs
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """What came of putting one version of some work through all its checks."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple

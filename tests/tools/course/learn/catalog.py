@@ -1,7 +1,5 @@
 """The exercises that exist: the course's own, and an instructor's from PRIVATE=."""
 
-from __future__ import annotations
-
 import configparser
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What an exercise has to pass, as runs of tests/check.sh, and the verdict on a folder."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

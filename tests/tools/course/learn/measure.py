@@ -1,7 +1,5 @@
 """Builds a lab's code with the program in its measure/ folder, and runs that on real threads."""
 
-from __future__ import annotations
-
 import shlex
 import subprocess
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Makes starters, answers and broken pools from the steps, so that no pool is stored twice."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 import shlex

@@ -4,8 +4,6 @@ QUICK=1 leaves out the answers that are a step, unchanged: the steps have checks
 It also leaves every answer to the explorer alone, with no run under the other tools.
 """
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Iterator

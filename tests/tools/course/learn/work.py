@@ -3,8 +3,6 @@
 Later releases must go on reading the layout in docs/student/exercises.md, under "Your work".
 """
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 import json

@@ -1,7 +1,5 @@
 """make show BUG=: plants the bug in a copy of its pool, and tells the page where it is."""
 
-from __future__ import annotations
-
 import json
 from difflib import SequenceMatcher
 

@@ -1,7 +1,5 @@
 """pictures.py [--check]: draws the lessons' pictures, or only names those that are stale."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 import sys
