@@ -127,8 +127,7 @@ static void hand_over(worker *to, tpool_task task)
 
 static bool must_leave(const tpool *pool)
 {
-    return pool->now.threads > pool->config.max_threads ||
-           (pool->now.state != TPOOL_RUNNING && pool->head == NULL);
+    return pool->now.state != TPOOL_RUNNING && pool->head == NULL;
 }
 
 static void stand_idle(worker *self)
@@ -166,7 +165,7 @@ static bool find_task(worker *self)
             break;
         run_index(pool, open, open->untaken--);
     }
-    if (self->in_hand.run == NULL && pool->head != NULL && !must_leave(pool)) {
+    if (self->in_hand.run == NULL && pool->head != NULL) {
         node *first = remove_head(pool);
         hand_over(self, first->task);
         free(first);
@@ -306,12 +305,8 @@ static bool is_unbounded(const tpool_config *config)
 
 static bool has_room(const tpool *pool)
 {
-    /* A worker above a lowered max is a place only for the task that it already holds. */
-    size_t places = pool->now.threads;
-    while (places > pool->config.max_threads && places > pool->now.active)
-        places--;
     return is_unbounded(&pool->config) ||
-           pool->now.active + pool->now.queued < places + pool->config.queue_capacity;
+           pool->now.active + pool->now.queued < pool->now.threads + pool->config.queue_capacity;
 }
 
 /* Sets *chosen if the task went to an idle worker, which the caller must then signal. */
@@ -328,7 +323,7 @@ static tpool_status place(tpool *pool, tpool_task task, worker **chosen)
     }
     if (!room)
         return TPOOL_FULL;
-    if (pool->idle != NULL && pool->head == NULL && pool->now.active < pool->config.max_threads) {
+    if (pool->idle != NULL && pool->head == NULL) {
         *chosen = pool->idle;
         pool->idle = pool->idle->next;
         hand_over(*chosen, task);
