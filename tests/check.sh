@@ -114,7 +114,7 @@ check_pool() {
     fi
     if [ -n "$suites${SUITE-}" ]; then
         build build_suites "$suites"
-        [ "$tool" != explore ] || { refuse_assembly && refuse_unseen_accesses; }
+        inspect_for_explorer c # the course's API passes structs by value, so every pool would be doubted
         run_tests "$scratch/suites" || [ "${KEEP_GOING:-0}" != 0 ] || return 0
         # The test that was asked for has been found, so nothing more needs building.
         [ -z "${TEST-}" ] || [ -n "$loads" ] || [ "$(lines)" -eq "$earlier" ] || return 0
@@ -137,9 +137,7 @@ check_program() {
     build build_program "$@"
     unset TEST SUITE
     if [ "$tool" = explore ]; then
-        refuse_assembly
-        UNSEEN_COPY=$(function_with_unseen_copy "$@")
-        export UNSEEN_COPY
+        inspect_for_explorer
         run_tests "$scratch/program"
         return
     fi
@@ -200,7 +198,7 @@ check_any_pool() {
     [ -z "${SUITE-}" ] || suite=$(users_path "$SUITE")
     [ -f "$suite" ] || die "SUITE=$SUITE is not a file."
     build build_any_pool "$suite"
-    [ "$tool" != explore ] || { refuse_assembly && refuse_unseen_accesses; }
+    inspect_for_explorer
     export FIRST_FAILURE="${FIRST_FAILURE:-1}" # one fault often fails every test
     run_tests "$scratch/suites"
     [ "$tool${TEST-}" != test ] ||

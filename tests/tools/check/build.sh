@@ -29,10 +29,13 @@ prepare_for_explorer() {
     *clang*) # left to itself, it adds no call for the read in counter++
         for_tests="$for_tests -mllvm -tsan-instrument-read-before-write"
         for_tests="$for_tests -fno-sanitize-link-runtime"
+        # It would also take the fields of a local variable for private, even if that is shared.
+        sees_all='-mllvm -capture-tracking-max-uses-to-explore=0'
         bounds=array-bounds blocks=trace-pc,no-prune no_returns='-mllvm -tsan-instrument-func-entry-exit=0'
         ;;
     *)
         for_tests="$for_tests -Wno-tsan"
+        sees_all=''
         bounds=bounds blocks=trace-pc no_returns='--param tsan-instrument-func-entry-exit=0'
         ;;
     esac
@@ -40,7 +43,8 @@ prepare_for_explorer() {
         strcpy stpcpy strncpy strcat strncat strcmp strncmp strlen sprintf snprintf; do
         for_tests="$for_tests -fno-builtin-$name"
     done
-    modelled="$for_tests -fsanitize-coverage=$blocks -fsanitize=$bounds,bool -fstack-protector-strong"
+    modelled="$for_tests $sees_all -fsanitize-coverage=$blocks -fsanitize=$bounds,bool"
+    modelled="$modelled -fstack-protector-strong"
     for_tests="$for_tests $no_returns"
     # A variable that was given no value must not pass for one that was.
     for_tests="$for_tests -fno-zero-initialized-in-bss"

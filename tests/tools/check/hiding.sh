@@ -4,14 +4,20 @@
 # code that escapes them must not pass.
 
 # compile_tested SOURCE OBJECT FLAG...: for the explorer it also leaves OBJECT.i, the source with
-# its macros expanded, and OBJECT.name, its name.
+# its macros expanded; OBJECT.name, its name; and OBJECT.form, the compiler's own form of the code.
 compile_tested() {
     source=$1 object=$2
     shift 2
-    $CC $FLAGS "$@" -c "$source" -o "$object" || return 1
-    [ -n "$sections" ] || return 0
+    [ -n "$sections" ] || { $CC $FLAGS "$@" -c "$source" -o "$object"; return; }
     printf '%s\n' "$source" >"$object.name"
-    $CC $FLAGS "$@" -w -E -P "$source" -o "$object.i"
+    : >"$object.form"
+    case $cc_version in
+    *clang*)
+        $CC $FLAGS "$@" -c "$source" -o "$object" && $CC $FLAGS "$@" -w -fno-discard-value-names \
+            -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o "$object.form"
+        ;;
+    *) $CC $FLAGS "$@" -fdump-tree-ssa="$object.form" -c "$source" -o "$object" ;;
+    esac && $CC $FLAGS "$@" -w -E -P "$source" -o "$object.i"
 }
 
 refuse_hiding() {
@@ -28,16 +34,20 @@ refuse_hiding() {
     return 1
 }
 
-# function_with_unseen_copy SOURCE...: the first that copies.awk finds in a program, if any.
-function_with_unseen_copy() {
-    case $cc_version in
-    *clang*) form='-emit-llvm -o -' ;;
-    *) form='-fdump-tree-ssa=stdout -o /dev/null' ;;
-    esac
-    {
-        "$NM" --target=default --defined-only "$scratch/tested.o"
-        for source; do $CC $FLAGS -O0 -fno-lto -fno-builtin -w -Isteps/common -S $form "$source"; done
-    } | awk -f tests/tools/check/copies.awk | sed -n 1p
+# inspect_for_explorer [LETTER]: refuses code that the explorer cannot run, and tells it which
+# functions it cannot see whole. LETTER is a kind of them to leave out.
+inspect_for_explorer() {
+    [ -n "$sections" ] || return 0
+    refuse_assembly
+    refuse_unseen_accesses
+    UNSEEN=$({
+        "$NM" --target=default -S --defined-only "$scratch/tested.o"
+        for object in "$scratch"/modelled/*.o; do
+            "$($CC -print-prog-name=readelf)" --debug-dump=info "$object" 2>/dev/null
+            cat "$object.form"
+        done
+    } | awk -f tests/tools/check/unseen.awk | grep -v "^${1-} ")
+    export UNSEEN
 }
 
 # In an exercise or in work for marks, inline assembly may be empty or one word, such as pause.

@@ -168,19 +168,8 @@ static const char *plural(long count)
     return count == 1 ? "" : "s";
 }
 
-/* The function that check/copies.awk has named, or NULL. */
-static const char *unseen_copy(void)
-{
-    const char *name = getenv("UNSEEN_COPY");
-    return run.is_program && name != NULL && name[0] != '\0' ? name : NULL;
-}
-
 static void print_what_was_missed(const coverage *all)
 {
-    if (unseen_copy() != NULL)
-        printf("In %s, a call copies memory that the explorer cannot watch, as f(*task) does.\n"
-               "Put such an argument or result in a local variable, or run make valgrind.\n",
-               unseen_copy());
     if (all->doubted.code != NULL) {
         printf("A fault could hide here, so run make tsan and make valgrind too:\n");
         print_doubt(stdout, &all->doubted);
@@ -213,7 +202,7 @@ void print_coverage(const coverage *each, int count)
             all.doubted = c->doubted;
         if (c->is_too_large)
             once++;
-        else if (c->is_complete && (c->doubted.code != NULL || c->has_weak_orders || unseen_copy()))
+        else if (c->is_complete && (c->doubted.code != NULL || c->has_weak_orders))
             doubted++;
         else if (c->is_complete)
             complete++;

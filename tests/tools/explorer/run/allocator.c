@@ -122,6 +122,12 @@ void check_heap(operation op, uintptr_t address, size_t size, const hook_site *a
     watch_unset_heap(op, address, size, at);
 }
 
+bool is_freed(uintptr_t address)
+{
+    size_t start = address - (uintptr_t)START_OF(HEAP);
+    return start < heap_size && STATES[start / 8] == FREED;
+}
+
 static bool is_a_block(const void *address)
 {
     size_t start = (uintptr_t)address - (uintptr_t)START_OF(HEAP);

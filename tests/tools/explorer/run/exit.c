@@ -56,7 +56,10 @@ static _Noreturn void end_process(int status, hook_site at)
         exit_at_step = steps_taken + LAST_STEPS;
     is_exiting = true;
     wait_for((step){.op = EXIT, .at = at}, (blocker){.until = others_have_had_their_chance});
-    run.last.cut_off = steps_taken >= exit_at_step;
+    run.last.cut_off |= steps_taken >= exit_at_step;
+    FOR_EACH_THREAD (t)
+        if (t != me && !t->ended)
+            doubt_that("is where a thread still waits when the program ends", t->next.at);
     end_run(FINISHED);
 }
 

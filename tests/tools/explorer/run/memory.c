@@ -15,6 +15,7 @@ void check_address(operation op, uintptr_t address, size_t size, const hook_site
         check_others_stack(op, address, owner, at);
     if (owner != NULL)
         watch_unset_local(op, address, size, at);
+    watch_pointers(op, address, size, at);
     if (op == WRITE && (owner != me || address >= (uintptr_t)top_of_stack(me))) /* thread-locals */
         make_progress();
 }

@@ -132,6 +132,7 @@ bool count_step(void)
     at_last_step = run.last.effort;
     watch_for_livelock();
     if (run.last.effort - effort_in_bulk > run.most_effort) {
+        run.last.cut_off = true;
         if (run.is_program)
             end_run(is_exiting ? FINISHED : TOO_LONG);
         fail_as_livelock("still busy long after any test would have ended.\n"

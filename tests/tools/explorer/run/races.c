@@ -237,7 +237,8 @@ void watch_access(operation op, uintptr_t address, size_t size, const hook_site 
     if (world->now.threads == 1 && run.is_program) /* all this comes before any other thread */
         return;
     bool gives_up = op == FREE || op == RETURN || op == END;
-    bool may_race = (op == END || is_tested_code(at->code)) && !world->now.in_bulk;
+    bool may_race =
+        (op == END || run.is_program || is_tested_code(at->code)) && !world->now.in_bulk;
     if (!may_race && only_reads(op) && world->now.no_delays) /* no order to tell this one from */
         return;
     past_access access = {at->code,   may_race ? this_moment() : 0, 0, (uint16_t)NUMBER_OF(me), 0,

@@ -9,6 +9,8 @@
  *   watchdog.c    crashes, and code that stops without taking a step
  *   memory.c      reads and writes, with atomics.c, strings.c, parsing.c, files.c and allocator.c
  *   stacks.c      local variables, and their end
+ *   pointers.c    pointers that outlive what they point to
+ *   unseen.c      functions that do what the compiler adds no call for
  *   unset.c       memory that was never given a value
  *   library.c     state that the C library keeps for all threads, with streams.c for its files
  *   races.c       two accesses that nothing put in order
@@ -36,6 +38,7 @@ typedef enum {
     SNAPSHOT,
     FIBERS,
     STACKS,
+    LENDERS,
     TRAITS,
     BUCKETS,
     CHUNKS,
@@ -116,7 +119,7 @@ extern struct run {
         int choices, departure_count, row_count, cases;
         unsigned steps_wanted;
         int64_t effort; /* about one for each block of code and each access */
-        bool cut_off;   /* the program ended while other threads could still move */
+        bool cut_off;   /* it left out choices that it could have made */
         bool has_weak_orders, unset_is_whole;
         doubt doubted, unset;
         thread *running;
@@ -236,6 +239,19 @@ void begin_stack(const thread *t);
 void check_own_stack(operation op, uintptr_t address, const hook_site *at);
 void check_others_stack(operation op, uintptr_t address, thread *owner, const hook_site *at);
 void end_stack(void);
+bool is_tested_local(const thread *owner, uintptr_t address);
+
+/* pointers.c. A pointer's holder is the address at which it is stored, or one of these. */
+enum { ANYWHERE = 1, A_THREAD };
+void begin_lending(const thread *t);
+void note_pointer(uintptr_t target, uintptr_t holder, const hook_site *at);
+void note_inner_block(uintptr_t top);
+void watch_pointers(operation op, uintptr_t address, size_t size, const hook_site *at);
+void finish_write(void);
+void end_lending(uintptr_t bottom, uintptr_t top); /* of a frame */
+
+/* unseen.c */
+void check_function(const hook_site *at, uintptr_t top); /* of the frame that it begins */
 
 /* unset.c */
 void choose_fill(void);
@@ -252,6 +268,7 @@ void doubt_call(hook_site at); /* it uses memory unseen */
 /* allocator.c */
 extern bool is_own_allocation; /* while set, a block is the explorer's and outlasts the run */
 void check_heap(operation op, uintptr_t address, size_t size, const hook_site *at);
+bool is_freed(uintptr_t address);
 const void **origin_of(uintptr_t address); /* the code that allocated its block */
 
 /* races.c */

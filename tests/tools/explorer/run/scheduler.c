@@ -64,6 +64,8 @@ void record(step taken)
 {
     just_started &= taken.op == NOTE;
     add_to_history(&taken);
+    if (taken.op == CREATE)
+        note_pointer((uintptr_t)taken.other->arg, A_THREAD, &taken.at);
     if (taken.op == END)
         end_stack();
     if (run.is_traced)
@@ -87,8 +89,10 @@ int choose(question asked, thread *const *about, int count)
         return 0;
     if (world->now.one_delay && run.last.departure_count > 0)
         return 0;
-    if (seems_stuck()) /* the usual order is fair, so no livelock comes from delays alone */
+    if (seems_stuck()) { /* the usual order is fair, so no livelock comes from delays alone */
+        run.last.cut_off = true;
         return 0;
+    }
     choice next = {asked, about, count, run.last.choices++, own_steps, turn_is_over};
     int option = choose_option(&next);
     if (option == ABANDON)
@@ -195,6 +199,7 @@ void wait_for_turn(void)
 {
     if (run.is_traced)
         catch_up_trace();
+    finish_write();
     steps_taken++;
     observe(me->next.op);
     turn_is_over = count_step();
@@ -216,6 +221,7 @@ void wait_for_first_turn(void)
 
 void give_up_turn(void)
 {
+    finish_write();
     just_started = turn_is_over = false;
     if (is_alone(me)) { /* main has called pthread_exit, and this is the last thread */
         me->ended = false;

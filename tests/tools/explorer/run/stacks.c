@@ -10,13 +10,13 @@ typedef struct {
     uintptr_t top;
     const void *code;
     uint32_t moment;
-    int threads; /* that had been started */
 } past_return;
 
 typedef struct {
     uintptr_t lowest_shared; /* that another thread has used */
     uintptr_t limit;         /* of a stack as small as the program asked for */
     uintptr_t safe_limit;    /* leaves room for what else a real stack holds */
+    uintptr_t first_frame;   /* the top of the tested code's outermost */
     int depth, return_count;
     past_return returns[MAX_RETURNS]; /* each is later and lower than the one before */
 } stack;
@@ -38,6 +38,13 @@ void begin_stack(const thread *t)
     if (run.is_program) /* a test may ask for the smallest stack on purpose */
         begun->safe_limit += ROOM_FOR_CALLS + size_of_thread_locals();
     begun->depth = begun->return_count = 0;
+    begun->first_frame = 0;
+    begin_lending(t);
+}
+
+bool is_tested_local(const thread *owner, uintptr_t address)
+{
+    return owner->next.op != START && address < STACK_OF(owner)->first_frame;
 }
 
 static _Noreturn void fail_on_stack(operation op, thread *owner, const hook_site *at,
@@ -60,7 +67,7 @@ static void check_room(const hook_site *at)
 
 void check_own_stack(operation op, uintptr_t address, const hook_site *at)
 {
-    if (address < (uintptr_t)at->frame && !is_exiting)
+    if (address < (uintptr_t)at->frame && !(main_has_returned && me == world->threads))
         fail_on_stack(op, me, at, "%m %s a local variable of a function that has returned.");
     check_room(at);
 }
@@ -70,7 +77,8 @@ void check_others_stack(operation op, uintptr_t address, thread *owner, const ho
     if (owner->ended)
         fail_on_stack(op, owner, at, "%m %s the stack of %t, which has ended.");
     uintptr_t frame = (uintptr_t)owner->next.at.frame;
-    if (address < frame && owner_of_stack(frame) == owner && !is_exiting)
+    if (address < frame && owner_of_stack(frame) == owner &&
+        !(main_has_returned && owner == world->threads))
         fail_on_stack(op, owner, at,
                       "%m %s a local variable of %t, in a function that has returned.");
 
@@ -79,12 +87,9 @@ void check_others_stack(operation op, uintptr_t address, thread *owner, const ho
     int count = used->return_count;
     while (count > 0 && used->returns[count - 1].top <= address)
         count--;
-    if (count > 0) {
-        const past_return *last = &used->returns[count - 1];
-        compare_with_return(owner, last->moment, last->code, op, at);
-        if (run.is_program && NUMBER_OF(me) < last->threads)
-            doubt_that("uses another thread's local variable, where an older one has ended", *at);
-    }
+    if (count > 0)
+        compare_with_return(owner, used->returns[count - 1].moment, used->returns[count - 1].code,
+                            op, at);
     if (main_has_returned && owner == world->threads && address < (uintptr_t)start_of_main)
         doubt_that("uses a local variable of main, which has returned", *at);
     if (address < used->lowest_shared)
@@ -113,7 +118,10 @@ void __tsan_func_entry(void)
 {
     if (me == NULL)
         return;
-    STACK_OF(me)->depth++;
+    uintptr_t top = (uintptr_t)__builtin_frame_address(1);
+    if (STACK_OF(me)->depth++ == 0)
+        STACK_OF(me)->first_frame = top;
+    check_function(&HERE_IN_PROGRAM, top);
     check_room(&HERE_IN_PROGRAM);
 }
 
@@ -127,12 +135,12 @@ void __tsan_func_exit(void)
     /* The locals lie below the frame's pointer: on Arm, because the build protects the stack.
      * Those of main last until the program has ended. */
     void *const *frame = __builtin_frame_address(1);
-    if (me == world->threads && run.is_program && (is_exiting || !is_tested_code(frame[1]))) {
-        main_has_returned |= own->depth == 0 && start_of_main != NULL && !is_exiting;
+    if (me == world->threads && own->depth == 0 && start_of_main != NULL && !is_exiting) {
+        main_has_returned = true;
         return;
     }
-    past_return now = {(uintptr_t)frame, __builtin_return_address(0), this_moment(),
-                       world->now.threads};
+    past_return now = {(uintptr_t)frame, __builtin_return_address(0), this_moment()};
+    end_lending((uintptr_t)__builtin_frame_address(0), now.top);
     end_locals(RETURN, now.top, &HERE_IN_PROGRAM);
     int count = own->return_count;
     while (count == MAX_RETURNS || (count > 0 && own->returns[count - 1].top <= now.top))

@@ -87,16 +87,23 @@ void watch_unset_heap(operation op, uintptr_t address, size_t size, const hook_s
 /* The compiler fills locals, so they are known by their value, and become 0 as they are read. */
 void watch_unset_local(operation op, uintptr_t address, size_t size, const hook_site *at)
 {
-    if (op == WRITE || op == STORE || (size != 4 && size != 8) || !is_tested_code(at->code))
+    if (op == WRITE || op == STORE || !is_tested_code(at->code))
         return;
     uint8_t *bytes = (uint8_t *)address; /* NOLINT */
-    for (size_t i = 0; i < size; i++)
-        if (bytes[i] != LOCAL_FILL)
-            return;
-    /* gcc reads a function's own variables as it fills them, to clear their padding. */
-    if (owner_of_stack(address) == me && address < *(const uintptr_t *)(const void *)at->frame)
+    size_t filled = 0;                   /* bytes in a row */
+    for (size_t i = 0; i < size && filled < sizeof(int); i++)
+        filled = bytes[i] == LOCAL_FILL ? filled + 1 : 0;
+    if (filled < size && filled < sizeof(int))
         return;
-    note_read(address, true, at);
+    if ((size != 4 && size != 8) || memcmp(bytes, bytes + 1, size - 1) != 0) {
+        if (run.is_program)
+            doubt_that("reads a local variable that may not be wholly set", *at);
+        return;
+    }
+    /* gcc reads a part of a function's own variable as it fills it, to clear the padding. */
+    bool is_own =
+        owner_of_stack(address) == me && address < *(const uintptr_t *)(const void *)at->frame;
+    note_read(address, !is_own, at);
     if (fill == 0)
         memset(bytes, 0, size);
 }

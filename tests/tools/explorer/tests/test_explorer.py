@@ -175,7 +175,7 @@ class Explorer(unittest.TestCase):
             for copy in ("use(g);", "use(*q);", "q[0] = make();", "__builtin_memset(q, 1, 3);"):
                 with self.subTest(copy, compiler=compiler):
                     output = self.explore(declared + copy, main % "g.a = 1;", compiler)[1]
-                    self.assertRegex(output, "Data race|tell apart.\nIn other, a call copies")
+                    self.assertRegex(output, "Data race|tell apart.\n.*\n.*copies shared memory")
             through_locals = declared + "struct s own = *q; use(own); own = make(); *q = own;"
             self.assertIn("every order", self.passes(through_locals, main % "", compiler))
             self.fails("Data race", declared + "bzero(q, 8);", main % "g.a = 1;", compiler)
@@ -199,10 +199,7 @@ class Explorer(unittest.TestCase):
         both = "START(t); JOIN(t);"
         small = "pthread_attr_t s; pthread_attr_init(&s); pthread_attr_setstacksize(&s, 1 << 17);"
         small += "pthread_create(&t, &s, other, 0); JOIN(t);"
-        gated = "sem_t s; void *other(void *);"
-        gated += "void begin(void) { int z = 1; pthread_create(&t, 0, other, &z); }"
-        gated += "void finish(void) { int cover[64] = {0}; sem_post(&s); JOIN(t); x = cover[0]; }"
-        gated += " | sem_wait(&s); y = *(int *)arg;"
+        jumps = "if (!setjmp(j)) longjmp(j, 1);"
         mapped = "#include <sys/mman.h>\n | p = mmap(0, 8192, %s, MAP_PRIVATE + MAP_ANON, -1, 0);"
         for said, other, main in (
             ("reads the clock", "time(0);", both),
@@ -216,7 +213,11 @@ class Explorer(unittest.TestCase):
             ("maps memory", mapped % "PROT_READ", both),
             ("unmaps a part", mapped % "PROT_WRITE" + "munmap(p, 4096);", both),
             ("nearly fills", "_Thread_local char own[99000]; | own[0] = 1;", small),
-            ("an older one has ended", gated, "sem_init(&s, 0, 0); begin(); finish();"),
+            ("still waits", "LOCK(a);", "LOCK(a); START(t);"),
+            ("locks again", "pthread_rwlock_t r; | " + "pthread_rwlock_rdlock(&r);" * 2, both),
+            ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
+            ("old address or thread id", "", both + "y = t == pthread_self();"),
+            ("calls .*longjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
             ("main, which has returned", "y = *p;", "int z = 1; p = &z; START(t);"),
         ):
             with self.subTest(said):
@@ -273,6 +274,43 @@ class Explorer(unittest.TestCase):
             self.passes(program % (wait, use + done), main, compiler)
         flag = "atomic_store_explicit((atomic_int *)arg, 0, memory_order_relaxed);"
         self.passes(program % ("while (*(atomic_int *)&z) {}", flag), main, "DELAYS=2")
+
+    def test_a_pointer_that_may_have_outlived_its_variable(self):
+        declared = "sem_t s; void *other(void *);"
+        declared += "void lend(void *q) { pthread_create(&t, 0, other, q); }"
+        declared += "void cover(int *q) { int big[64] = {0}; if (q) lend(q);"
+        declared += "sem_post(&s); JOIN(t); x = big[0]; }"
+        other = declared + "%s | sem_wait(&s); y = *(int *)arg;"
+        for compiler in ("CC=gcc", "CC=clang"):
+            for said, function, main in (
+                ("inner block", "", "{ int z = 1; lend(&z); } cover(0);"),
+                ("inner block", "", "if (!x) lend(&(int){1}); cover(0);"),
+                ("inner block", "", "{ int z[x + 1]; z[0] = 1; p = z; } cover(p);"),
+                ("older pointer", "void f(void) { int z = 1; lend(&z); }", "f(); cover(0);"),
+                ("older pointer", "void f(void) { int z = 1; p = &z; }", "f(); cover(p);"),
+                ("older pointer", "int *f(void) { int z = 1, *q = &z; return q; }", "cover(f());"),
+            ):
+                with self.subTest(function + main, compiler=compiler):
+                    output = self.passes(other % function, "sem_init(&s, 0, 0);" + main, compiler)
+                    self.assertRegex(output, f"tell apart.\n.*\n.*{said}")
+            joins = 'void f(void) { int z = 1; cover(&z); { char d[9]; sprintf(d, "%d", y); } }'
+            output = self.passes(other % joins, "sem_init(&s, 0, 0); f(); f();", compiler)
+            self.assertIn("every order", output)
+
+    def test_accesses_that_a_compiler_would_not_check(self):
+        both = "START(t); START(u); JOIN(t); JOIN(u);"
+        field = "int z[2] = {0}; pthread_create(&t, 0, other, z); z[1] = 1; JOIN(t);"
+        elsewhere = '__attribute__((section("own"))) void f(void) { x++; } | f();'
+        for compiler in ("CC=gcc", "CC=clang"):
+            self.fails("Data race", "y = ((int *)arg)[1];", field, compiler)
+            self.fails("Data race", elsewhere, both, compiler)
+            for said, other in (
+                ("assembly", '__asm__("/* %0 */" : "+m"(x));'),
+                ("Data race|copies shared", "long double d; | d++;"),
+                ("before it sets|never set", "int k; if (x) k = 1; if (k) sched_yield();"),
+            ):
+                with self.subTest(other, compiler=compiler):
+                    self.assertRegex(self.explore(other, both, compiler)[1], said)
 
     def test_no_verdict_depends_on_unset_memory(self):
         other = "struct s { char c; int stop; _Bool b; unsigned bit : 1; } *q, copy; | %s"

@@ -64,13 +64,14 @@ MODELLED(void, pthread_testcancel, (void))
 }
 
 /* Sets one of this thread's two switches, each of which has one value for off and one for on. */
-static int set_switch(bool *flag, int value, int *old, int off, int on)
+static int set_switch(bool *flag, int value, int *old, int off, int on, hook_site at)
 {
     if (value != off && value != on)
         return EINVAL;
     enter_model();
     int before = *flag ? on : off;
     *flag = value == on;
+    check_access(WRITE, old, old != NULL ? sizeof *old : 0, at);
     leave_model();
     if (old != NULL)
         *old = before;
@@ -80,7 +81,7 @@ static int set_switch(bool *flag, int value, int *old, int off, int on)
 MODELLED(int, pthread_setcancelstate, (int state, int *old))
 {
     return set_switch(&me->cancel_disabled, state, old, PTHREAD_CANCEL_ENABLE,
-                      PTHREAD_CANCEL_DISABLE);
+                      PTHREAD_CANCEL_DISABLE, CALLER);
 }
 
 /* On real threads, an asynchronous cancel takes effect at the next step, whatever that is. */
@@ -91,5 +92,5 @@ MODELLED(int, pthread_setcanceltype, (int type, int *old))
     refuse_if_asynchronous(me, CALLER);
     leave_model();
     return set_switch(&me->cancel_at_once, type, old, PTHREAD_CANCEL_DEFERRED,
-                      PTHREAD_CANCEL_ASYNCHRONOUS);
+                      PTHREAD_CANCEL_ASYNCHRONOUS, CALLER);
 }

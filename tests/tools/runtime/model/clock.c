@@ -170,6 +170,7 @@ MODELLED(int, select, (int count, void *in, void *out, void *odd, const struct t
 {
     if ((count != 0 && (in != NULL || out != NULL || odd != NULL)) || time == NULL)
         refuse_call("select", __builtin_return_address(0));
+    check_access(WRITE, time, sizeof *time, CALLER); /* Linux leaves the time that is left */
     struct timespec length = {time->tv_sec + time->tv_usec / 1000000,
                               time->tv_usec % 1000000 * 1000};
     return sleep_until(deadline_in(&length, CALLER), CALLER);

@@ -32,6 +32,8 @@ static int take(step next, time_limit limit)
     object *lock = next.object;
     if (lock->holder == me && limit.kind != NO_WAITING)
         return EDEADLK;
+    if (holds(me, lock) && limit.kind != NO_WAITING)
+        doubt_that("locks again what it holds, and a waiting writer could block that", next.at);
     if (limit.kind != NO_LIMIT)
         ask_for_steps(UNLOCKS);
     if (lock->type == WRITERS_FIRST && next.op == LOCK) /* merely waiting has an effect */
@@ -92,6 +94,7 @@ MODELLED(int, pthread_rwlock_init,
         pthread_rwlockattr_getkind_np(attributes, &preference);
 #endif
     enter_model();
+    check_access(READ, attributes, attributes != NULL, CALLER);
     initialise(RWLOCK, rwlock, sizeof *rwlock, CALLER)->type = preference;
     leave_model();
     return REAL(pthread_rwlock_init(rwlock, attributes));

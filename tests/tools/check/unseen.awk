@@ -1,0 +1,120 @@
+# Finds the functions that do something for which the compiler adds no call. For each, it prints a
+# letter that explorer/run/unseen.c explains, and the function's start and size.
+#
+# The input is the tested code's symbols, from nm -S. Then, for each source file, come its variables
+# from readelf, and the compiler's own form of its code: gcc's GIMPLE, or clang's LLVM.
+
+/^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
+    sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
+    if ($3 ~ /[tTW]/) places[$4] = places[$4] "? " $1 " " $2 "\n"
+    else if ($3 !~ /[rR]/) is_global[$4] = 1
+    next
+}
+
+function report(letter,    lines) {
+    lines = places[current == "main" && !("main" in places) ? "tested_main" : current]
+    gsub(/\?/, letter, lines)
+    if (!reported[letter, current]++) printf "%s", lines
+}
+
+# ---- Local variables. One is "lent" if its address goes to code that could keep it. ----
+
+# clang numbers the variables that have the same name.
+function stem(name) {
+    gsub(/^%|\.addr$|[0-9]+$/, "", name)
+    return name
+}
+
+/^ <[0-9]+><[0-9a-f]+>: / { depth = substr($1, 2) + 0; tag = $NF }
+/^ +<[0-9a-f]+> +DW_AT_name / {
+    if (depth == 1) current = $NF
+    else if (tag ~ /variable|parameter/ && depth > depth_of[current, stem($NF)])
+        depth_of[current, stem($NF)] = depth
+}
+
+function keeps_no_address(callee) {
+    return !(callee in places) &&
+        callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|printf$/
+}
+
+function lend(name,    depth) {
+    is_lent[name] = 1
+    depth = name ~ /^D\.|compoundliteral/ ? 3 : depth_of[current, stem(name)]
+    if (depth > 2) report("b")
+    if (depth > 0 && may_return_address) report("r")
+}
+
+/^}$/ {
+    for (name in is_copied) if (name in is_lent || name in is_global) report("c")
+    split("", is_lent); split("", is_copied); split("", is_unset); split("", local_of)
+}
+
+# ---- Both forms ----
+
+{ gsub(/"([A-Za-z0-9_]*(\\[nt]|\\0[9A]|;)*)"/, "0") } # one word of assembly is a hint, such as pause
+/^  (__asm__|.* asm )[a-z_ ]*\(?"|(__builtin_(ia32|aarch64)_|call .*@llvm\.(x86|aarch64))/ && !/pause/ {
+    report("a")
+}
+{ gsub(/"([^"\\]|\\.)*"/, "0") }
+
+# ---- GIMPLE ----
+
+/^;; Function / { current = $3; is_gimple = 1 }
+is_gimple && /^[a-z_A-Z].* \(.*\)$/ { may_return_address = /^(struct |union |[^(]*(\*|intptr))/ }
+is_gimple && /^  .*\[value-expr/ && match($0, /[A-Za-z_0-9]+\[/) { lend(substr($0, RSTART, RLENGTH - 1)) }
+
+is_gimple && /^  / {
+    if ($3 == ".DEFERRED_INIT") {
+        if ($1 ~ /._[0-9]+$/) is_unset[$1] = 1
+        next
+    }
+    if (/__builtin_(mem[a-z]*|b(zero|copy|cmp)|st[rp]n?c(py|at|mp)) \(/) report("c") # may become plain moves
+    callee = ""
+    if (/^  (.* = )?[A-Za-z_][A-Za-z0-9_.]*(\(D\))? \(.*\);/ && match($0, /[A-Za-z_][A-Za-z0-9_.]*(\(D\))? \(/)) {
+        callee = substr($0, RSTART, RLENGTH - 2)
+        $0 = substr($0, 1, RSTART - 1) substr($0, RSTART + RLENGTH)
+    }
+    count = split($0, operands, / = |, /)
+    for (i = 1; i <= count; i++) {
+        sub(/^ +/, "", operands[i])
+        if (callee != "" && operands[i] ~ /^\(*\*|^MEM|^[^&]*->/) report("c")
+        if (operands[i] ~ /^MEM/ || keeps_no_address(callee) && operands[i] ~ /^&/) continue
+        for (rest = operands[i]; match(rest, /&?[A-Za-z_][A-Za-z0-9_]*(\.[0-9]+)?/); ) {
+            name = substr(rest, RSTART, RLENGTH)
+            if (name in is_unset) report("u")
+            if (callee != "" && RSTART == 1 && rest == operands[i]) is_copied[name] = 1
+            rest = substr(rest, RSTART + RLENGTH)
+            if (rest ~ /^(\(D\))?->/) continue
+            if (name ~ /^&/ && (callee != "pthread_create" || i == count)) lend(substr(name, 2))
+        }
+    }
+}
+
+# ---- LLVM, where local_of gives the local variable that a pointer leads into ----
+
+/^define / {
+    match($0, /@[^(]*/)
+    current = substr($0, RSTART + 1, RLENGTH - 1)
+    may_return_address = /^[^@]*(\*|ptr|[[{])|sret\(/
+}
+
+!is_gimple && /^define |^  [%a-z]/ && !/dbg.declare/ {
+    if ($3 == "alloca") local_of[$1] = $1
+    if ($1 ~ /^%__vla_expr/) lend($1)
+    callee = / call / && match($0, /@[^(]*\(/) ? substr($0, RSTART + 1, RLENGTH - 2) : ""
+    sub(/(\) #[0-9]+|\))?(, align [0-9]+)?(, !.*)?$/, "")
+    count = split($0, operands, /, | to /)
+    for (i = 1; i <= count; i++) {
+        value = operands[i]
+        sub(/.* /, "", value)
+        is_address = i == count && /^  store | = load /
+        if (operands[i] ~ /byval\(/ && /^define /) local_of[value] = value
+        else if (operands[i] ~ /byval\(/ || is_address && /(load|store) (x86_fp80|<)/) {
+            if (value in local_of) is_copied[local_of[value]] = 1
+            else report("c")
+        } else if (!(value in local_of) || is_address || operands[i] ~ /sret\(/) continue
+        else if ($3 ~ /bitcast|getelementptr/) local_of[$1] = local_of[value]
+        else if (!keeps_no_address(callee) && (callee != "pthread_create" || i == count))
+            lend(local_of[value])
+    }
+}

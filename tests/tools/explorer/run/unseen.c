@@ -1,0 +1,42 @@
+/* Functions that do something for which the compiler adds no call. check/unseen.awk lists them. */
+#include "run.h"
+
+#include <string.h>
+
+#define MAX_LISTED 4096
+
+KEPT static struct listed {
+    char letter;
+    uintptr_t start, size;
+} listed[MAX_LISTED];
+KEPT static int listed_count;
+
+__attribute__((constructor)) static void read_list(void)
+{
+    extern const char __start_tested_code[]; /* NOLINT: the linker's name */
+    char *rest = getenv("UNSEEN");
+    while (rest != NULL && *(rest += strspn(rest, "\n")) != '\0' && listed_count < MAX_LISTED) {
+        struct listed *added = &listed[listed_count++];
+        added->letter = *rest++;
+        added->start = (uintptr_t)__start_tested_code + strtoul(rest, &rest, 16);
+        added->size = strtoul(rest, &rest, 16);
+    }
+}
+
+void check_function(const hook_site *at, uintptr_t top)
+{
+    for (const struct listed *each = listed; each < listed + listed_count; each++) {
+        if ((uintptr_t)at->code - each->start >= each->size)
+            continue;
+        if (each->letter == 'a')
+            doubt_that("begins a function that has assembly code", *at);
+        if (each->letter == 'b')
+            note_inner_block(top);
+        if (each->letter == 'c')
+            doubt_that("begins a function that copies shared memory unseen, as f(*task) does", *at);
+        if (each->letter == 'r' && is_tested_local(me, top)) /* a caller may get an address in it */
+            note_pointer(top - 1, ANYWHERE, at);
+        if (each->letter == 'u')
+            doubt_that("begins a function that may use a variable before it sets it", *at);
+    }
+}
