@@ -219,10 +219,10 @@ tpool_status tpool_submit_call(tpool *pool, tpool_call call, tpool_future **futu
  * The call then no longer takes a place in the pool. TPOOL_CANCELLED: it was dropped, or it ended
  * its thread. TPOOL_TIMEOUT: it has not ended yet. Any number of threads may ask, at any time.
  *
- * Tasks and bodies may wait for a call of their own pool. With TPOOL_FOREVER, a worker runs the
- * call itself if it has not started. Once such calls are four deep and half of its stack is used,
- * it only waits. TPOOL_DEADLOCK: every worker would wait for ever; the call has not ended.
- * If two pools' tasks or bodies wait for each other's calls, that is not detected. */
+ * Tasks and bodies may wait for a call of any pool. With TPOOL_FOREVER, a worker runs a call of its
+ * own pool itself if it has not started. While it waits here or in a loop, it may also run one that
+ * other waiting threads need. Once such calls are four deep and half of its stack is used, it only
+ * waits. TPOOL_DEADLOCK: the call has not ended, and all who could end it wait for each other. */
 tpool_status tpool_future_get(tpool_future *future, tpool_duration timeout, void **result);
 
 /* Waits until one of the futures has ended, and stores its index in *index (TPOOL_OK). NULLs in the
@@ -255,9 +255,8 @@ tpool_status tpool_resize(tpool *pool, size_t core_threads, size_t max_threads);
  * tpool_for too, so a fork is a count of 2. A body must not wait for another body.
  * With no worker available, this thread does all the work.
  *
- * A body may wait for a future on any thread, but not for the call that started its loop. If the
- * call can never start, it gets TPOOL_DEADLOCK. Short bodies are handed out many at a time, so one
- * index may do very little. */
+ * A body may wait for a future on any thread: see tpool_future_get. Short bodies are handed out
+ * many at a time, so one index may do very little. */
 tpool_status tpool_for(tpool *pool, size_t count, void (*body)(size_t index, void *arg), void *arg);
 
 /* How many processors this process may keep busy: at least 1. A container's limit (cpu.max) counts,
@@ -305,8 +304,8 @@ tpool_status tpool_group_submit(tpool_group *group, tpool_call call);
  * TPOOL_OK: its value is in *result, unless result is NULL. TPOOL_CANCELLED: it was dropped, or it
  * ended its thread. TPOOL_EMPTY: every call has been taken. TPOOL_TIMEOUT: no more has ended yet.
  *
- * With TPOOL_FOREVER, one of the pool's tasks waits as in tpool_future_wait_any. One of the
- * group's own calls, or a body of one, might wait for itself, and gets TPOOL_DEADLOCK. */
+ * It waits as tpool_future_wait_any does. So one of the group's own calls gets TPOOL_DEADLOCK if
+ * no other call is left that could end. */
 tpool_status tpool_group_next(tpool_group *group, tpool_duration timeout, void **result);
 
 /* Drops the calls that have not started, waits for the rest, and frees the group. It never frees a

@@ -1,21 +1,17 @@
-#include "config.h"
-
+/* Which settings make a pool. */
 #include "deadline.h"
+#include "pool.h"
 
 #define THREAD_LIMIT 32768
 #define QUEUE_LIMIT ((size_t)1 << 30)
 
-tpool_config tp_config_with_defaults(tpool_config config)
+tpool_status tp_complete_config(tpool_config *config)
 {
-    if (config.max_threads == 0)
-        config.max_threads = config.core_threads;
-    if (config.keep_alive.amount == 0 && config.keep_alive.unit == 0)
-        config.keep_alive = (tpool_duration){.amount = 60, .unit = TPOOL_SECONDS};
-    return config;
-}
+    if (config->max_threads == 0)
+        config->max_threads = config->core_threads;
+    if (config->keep_alive.amount == 0 && config->keep_alive.unit == 0)
+        config->keep_alive = (tpool_duration){.amount = 60, .unit = TPOOL_SECONDS};
 
-tpool_status tp_config_check(const tpool_config *config)
-{
     size_t max = config->max_threads;
     bool unbounded = config->queue_capacity == 0 && !config->hand_off;
 

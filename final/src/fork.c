@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "detectors.h"
-#include "pool.h"
+#include "wait.h"
 
 unsigned tp_generation;
 
@@ -40,6 +40,8 @@ static void enter_child(void)
     tp_generation++;
     tp_self = (thread_state){0};
     adoption_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    ANNOTATE_NEW_MEMORY(&tp_waits_lock, sizeof tp_waits_lock);
+    tp_waits_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 /* Runs before main and the program's own constructors. So in a child our handler runs first, and

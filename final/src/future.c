@@ -1,16 +1,35 @@
 /* A call's life. A worker, a get and a cancel may race for one call. Whoever takes it out of the
  * queue has won, and must end its future. */
-#include "deadline.h"
-#include "pool.h"
 #include "stack.h"
+#include "wait.h"
 
-/* Needs the lock. */
-static void let_go(tpool_future *future)
+void tp_let_go(tpool_future *future)
 {
     if (--future->owners > 0)
         return;
     future->pool->owners--;
     free(future);
+}
+
+/* A call that starts needs no wake-up: its holder is awake, and will plan before it sleeps. */
+void tp_set_state(tpool_future *future, future_state state)
+{
+    const list *listeners = future->group != NULL ? &future->group->listeners : &future->listeners;
+    begin_change(listeners);
+    if (future->group != NULL)
+        tp_move_in_group(future, state);
+    future->state = state;
+    future->holder = &tp_self;
+    end_change(listeners, state != TAKEN);
+}
+
+/* The pool's share of the future, and the call's share of its group. Needs the lock. */
+static void let_go_of_call(tpool_future *future)
+{
+    tpool_group *group = future->group;
+    tp_let_go(future);
+    if (group != NULL)
+        tp_let_go_of_group(group);
 }
 
 void tp_run_call(void *arg)
@@ -22,11 +41,11 @@ void tp_run_call(void *arg)
 
 void tp_end_call(tpool_future *future)
 {
-    tp_announce(future, future->returned ? DONE : CANCELLED);
-    let_go(future);
+    tp_set_state(future, future->returned ? DONE : CANCELLED);
+    let_go_of_call(future);
 }
 
-/* Frees the place of a call that has not started. Needs the lock. */
+/* Takes a call that has not started, and frees its place. Needs the lock. */
 static void take_back(tpool_future *future)
 {
     tpool *pool = future->pool;
@@ -36,6 +55,7 @@ static void take_back(tpool_future *future)
         *future->handed_to = (tpool_task){.run = NULL};
         pool->active--;
     }
+    tp_set_state(future, TAKEN);
     announce_free_place(pool);
 }
 
@@ -53,7 +73,7 @@ static void end_after_drop(void *future)
  * Needs the lock, and unlocks it. */
 static void drop_and_end(tpool_future *future)
 {
-    tp_announce(future, ELSEWHERE);
+    tp_set_state(future, TAKEN);
     unlock_and_wake(future->pool);
     tp_call_finally(future->call.drop, future->call.arg, end_after_drop, future);
 }
@@ -67,35 +87,28 @@ static void drop_call(void *arg)
     if (future->state == NEW || future->state == ABANDONED) {
         drop_and_end(future);
     } else { /* a cancel came first */
-        let_go(future);
+        tp_let_go(future);
         tp_unlock_or_free(pool);
     }
 }
 
-bool tpool_future_cancel(tpool_future *future)
+void tp_cancel(tpool_future *future)
 {
-    if (future == NULL || is_inherited(future->generation))
-        return false;
-    tpool *pool = future->pool;
-    tp_lock(&pool->lock);
-    if (has_not_started(future)) {
-        pool->dropped++;
-        take_back(future);
-    } else if (future->state == ABANDONED) {
+    if (future->state == ABANDONED) {
         future->owners++; /* drop_call is still to come */
     } else {
-        pthread_mutex_unlock(&pool->lock);
-        return false;
+        future->pool->dropped++;
+        take_back(future);
     }
     drop_and_end(future);
-    return true;
 }
 
-/* ---- Running a call on the worker that waits for it ---- */
+/* ---- Running a call on a worker that waits ---- */
 
-bool tp_may_run_calls(const tpool *pool)
+bool tp_may_run_calls(void)
 {
-    return tp_self.worker_of == pool && !tp_self.is_ending &&
+    const tpool *pool = tp_self.worker_of;
+    return pool != NULL && !tp_self.is_ending &&
            may_nest(tp_self.nested_calls, tp_self.stack_start, pool->factory.half_stack);
 }
 
@@ -120,10 +133,6 @@ void tp_run_here(tpool_future *future)
     tpool *pool = future->pool;
     pool->run_by_get++; /* first, or the pool could seem idle */
     take_back(future);
-    if (tp_self.is_in_hook)
-        tp_announce(future, ELSEWHERE);
-    else
-        future->state = ON_WORKER;
     unlock_and_wake(pool);
     tp_self.nested_calls++;
     tp_try_finally(tp_run_call, end_after_run, future);
@@ -131,48 +140,73 @@ void tp_run_here(tpool_future *future)
 
 /* ---- The user's handle ---- */
 
-tpool_status tpool_submit_call(tpool *pool, tpool_call call, tpool_future **future_out)
+tpool_status tp_submit_call(tpool *pool, tpool_group *group, tpool_call call, tpool_future **out)
 {
-    if (future_out == NULL)
-        return TPOOL_BAD_ARGUMENT;
-    *future_out = NULL;
-    if (pool == NULL || call.run == NULL)
-        return TPOOL_BAD_ARGUMENT;
-
     tpool_future *future = malloc(sizeof *future);
     if (future == NULL)
         return TPOOL_NO_MEMORY;
     future->entry.task = (tpool_task){.run = tp_run_call, .arg = future, .drop = drop_call};
+    future->entry.number = 0;
     future->call = call;
     future->pool = pool;
+    future->group = group;
     future->generation = tp_generation;
     future->returned = false;
     future->state = NEW;
     future->owners = 2;
     future->listeners = (list){0};
 
-    *future_out = future; /* now: the call may use it, or free it, before submit returns */
+    *out = future; /* now: the call may use it, or free it, before submit returns */
     lock_pool(pool);
     pool->owners++;
+    if (group != NULL)
+        group->owners++;
     tpool_status status = tp_submit(pool, future->entry.task);
     if (status != TPOOL_OK) {
-        *future_out = NULL;
+        *out = NULL;
+        tp_lock(&pool->lock);
         future->owners = 1;
-        tpool_future_free(future);
+        let_go_of_call(future);
+        tp_unlock_or_free(pool);
     }
     return status;
 }
 
-/* The call may be waiting for this very worker. But running it could overrun a time limit. */
-static tpool_status run_or_wait(tpool_future *future, tpool_duration timeout)
+tpool_status tpool_submit_call(tpool *pool, tpool_call call, tpool_future **future)
 {
-    tpool *pool = future->pool;
-    tp_lock(&pool->lock);
-    if (has_not_started(future) && tp_may_run_calls(pool) && tp_deadline_after(timeout) == NEVER)
-        tp_run_here(future);
-    bool must_wait = !has_ended(future);
-    pthread_mutex_unlock(&pool->lock);
-    return must_wait ? tp_wait_for_end(future, timeout) : TPOOL_OK;
+    if (future != NULL)
+        *future = NULL;
+    if (future == NULL || pool == NULL || call.run == NULL)
+        return TPOOL_BAD_ARGUMENT;
+    return tp_submit_call(pool, NULL, call, future);
+}
+
+/* Takes the pool's lock, unless there is no future or it can no longer change. */
+static bool lock_future(const tpool_future *future)
+{
+    if (future == NULL || is_inherited(future->generation))
+        return false;
+    tp_lock(&future->pool->lock);
+    return true;
+}
+
+tpool_status tp_outcome(const tpool_future *future, void **result)
+{
+    if (future->state != DONE)
+        return TPOOL_CANCELLED;
+    if (result != NULL)
+        *result = future->result;
+    return TPOOL_OK;
+}
+
+/* Needs the lock. */
+static tpool_status wait_for_end(tpool_future *future, deadline give_up_at)
+{
+    waiter self = {.kind = FOR_CALL, .give_up_at = give_up_at, .futures = &future, .count = 1};
+    tpool_status status = TPOOL_OK;
+    while (!has_ended(future) && status == TPOOL_OK)
+        status = tp_listen_and_sleep(&self, future->pool, &future->listeners);
+    return has_ended(future) ? TPOOL_OK : status;
 }
 
 tpool_status tpool_future_get(tpool_future *future, tpool_duration timeout, void **result)
@@ -181,24 +215,35 @@ tpool_status tpool_future_get(tpool_future *future, tpool_duration timeout, void
         return TPOOL_BAD_ARGUMENT;
     if (!tp_duration_is_valid(timeout))
         return TPOOL_BAD_DURATION;
-    if (!is_inherited(future->generation)) {
-        tpool_status status = run_or_wait(future, timeout);
-        if (status != TPOOL_OK)
-            return status;
-    }
-    if (future->state != DONE) /* it will not change again, so this needs no lock */
-        return TPOOL_CANCELLED;
-    if (result != NULL)
-        *result = future->result;
-    return TPOOL_OK;
+    if (!lock_future(future))
+        return tp_outcome(future, result);
+    /* The call may be waiting for this very worker. But running it could overrun a time limit. */
+    if (has_not_started(future) && tp_self.worker_of == future->pool && tp_may_run_calls() &&
+        tp_deadline_after(timeout) == NEVER)
+        tp_run_here(future);
+    tpool_status status =
+        has_ended(future) ? TPOOL_OK : wait_for_end(future, tp_deadline_after(timeout));
+    pthread_mutex_unlock(&future->pool->lock);
+    return status == TPOOL_OK ? tp_outcome(future, result) : status;
+}
+
+bool tpool_future_cancel(tpool_future *future)
+{
+    if (!lock_future(future))
+        return false;
+    bool is_in_time = has_not_started(future) || future->state == ABANDONED;
+    if (is_in_time)
+        tp_cancel(future);
+    else
+        pthread_mutex_unlock(&future->pool->lock);
+    return is_in_time;
 }
 
 void tpool_future_free(tpool_future *future)
 {
-    if (future == NULL || is_inherited(future->generation))
+    if (!lock_future(future))
         return;
     tpool *pool = future->pool;
-    tp_lock(&pool->lock);
-    let_go(future);
+    tp_let_go(future);
     tp_unlock_or_free(pool);
 }

@@ -1,38 +1,34 @@
-/* A call is a task whose future remembers how it ended. The pool's lock guards the future, and the
- * pool's memory lasts until its last future is freed.
+/* A call is a task whose future remembers how it ended. The pool's lock guards futures and groups,
+ * and the pool's memory lasts until the last of them is freed.
  *
- *   NEW --> QUEUED or HANDED --> ON_WORKER --> DONE        run has returned
- *    |              |        \-> ABANDONED
- *    |              v               |
- *    +--------> ELSEWHERE <---------+      --> CANCELLED   it was dropped, or ended its thread
- *
- *   future.c  a call's life
- *   wait.c    the threads that wait for one
+ *   NEW --> QUEUED or HANDED --> TAKEN --> DONE        run has returned
+ *    |              |            ^ ^  \--> CANCELLED   it was dropped, or ended its thread
+ *    |              +-> ABANDONED  |
+ *    +-----------------------------+
  */
 #ifndef FUTURE_H
 #define FUTURE_H
 
-#include <stdatomic.h>
-
 #include "queue.h"
 
 typedef enum {
-    NEW,       /* its submitter has it, and may run it */
+    NEW,       /* its submitter has it */
     QUEUED,    /* in the queue */
     HANDED,    /* a new worker will run it after on_start */
-    ON_WORKER, /* a worker is running it */
-    ABANDONED, /* out of the queue; the thread that took it out is going to drop it */
-    ELSEWHERE, /* its drop is running, or a hook is running it */
+    ABANDONED, /* out of the queue; its holder is going to drop it, unless a cancel comes first */
+    TAKEN,     /* its holder is running it, or its drop */
     DONE,
     CANCELLED,
 } future_state;
 
 struct tpool_future {
-    queue_entry entry; /* guarded by the pool's lock */
+    list_node node;    /* in one of its group's lists */
+    queue_entry entry; /* these two are guarded by the pool's lock */
 
     /* These never change. */
     tpool_call call;
     tpool *pool;
+    tpool_group *group; /* or NULL */
     unsigned generation;
 
     /* Only the thread that runs the call writes these, and before the future ends. */
@@ -41,17 +37,41 @@ struct tpool_future {
 
     /* Guarded by the pool's lock. */
     future_state state;
-    int owners;            /* the user and the pool; the last to let go frees the future */
-    tpool_task *handed_to; /* if HANDED: the new worker's first task */
+    int owners; /* the user or group, and the pool; the last to let go frees the future */
+    const struct thread_state *holder; /* the thread that last set the state */
+    tpool_task *handed_to;             /* if HANDED: the new worker's first task */
+    list listeners;
+};
+
+struct tpool_group {
+    tpool *pool;
+    unsigned generation;
+
+    /* Guarded by the pool's lock. */
+    size_t owners;  /* the user, each call until it ends, and the threads that wait in next */
+    bool is_closed; /* destroy has begun */
+    list queued;    /* oldest first */
+    list held;      /* by a thread */
+    list ended;     /* in the order in which they ended */
     list listeners;
 };
 
 void tp_run_call(void *future);
 
-static inline bool is_call(tpool_task task)
+/* The task's future, or NULL if the task is not a call. */
+static inline tpool_future *future_of(tpool_task task)
 {
-    return task.run == tp_run_call;
+    return task.run == tp_run_call ? task.arg : NULL;
 }
+
+/* Is this thread a worker, with room on its stack for one more call? */
+bool tp_may_run_calls(void);
+
+/* All of tpool_submit_call but its checks. The group may be NULL. */
+tpool_status tp_submit_call(tpool *pool, tpool_group *group, tpool_call call, tpool_future **out);
+
+/* What get says of a future that will not change again. */
+tpool_status tp_outcome(const tpool_future *future, void **result);
 
 /* All that follow need the pool's lock. */
 
@@ -65,50 +85,33 @@ static inline bool has_not_started(const tpool_future *future)
     return future->state == QUEUED || future->state == HANDED;
 }
 
-/* Sets the state, and wakes the threads that wait for the future. */
-void tp_announce(tpool_future *future, future_state state);
+/* Every change of state goes through this, which tells the group and the listeners. */
+void tp_set_state(tpool_future *future, future_state state);
+void tp_move_in_group(tpool_future *future, future_state state);
+
+static inline void set_state_if_call(tpool_task task, future_state state)
+{
+    if (future_of(task) != NULL)
+        tp_set_state(task.arg, state);
+}
 
 /* For a call that has run or been dropped. The pool lets go of the future. */
 void tp_end_call(tpool_future *future);
 
 static inline void end_if_call(tpool_task task)
 {
-    if (is_call(task))
+    if (future_of(task) != NULL)
         tp_end_call(task.arg);
 }
-
-/* For a task that this worker is about to run. From now on, nobody else can take it. */
-static inline void start_if_call(tpool_task task)
-{
-    if (is_call(task))
-        ((tpool_future *)task.arg)->state = ON_WORKER;
-}
-
-/* For a task that this thread is going to drop, once it has unlocked. */
-static inline void abandon_if_call(tpool_task task)
-{
-    if (is_call(task))
-        tp_announce(task.arg, ABANDONED);
-}
-
-/* Is this thread a worker of that pool, with room on its stack for one more call? */
-bool tp_may_run_calls(const tpool *pool);
 
 /* Runs a call that has not started, on this worker. Lets go of the lock meanwhile. */
 void tp_run_here(tpool_future *future);
 
-/* Has each worker in pool->hopeful or pool->stuck look again. */
-void tp_wake_waiters(tpool *pool, const list *waiters);
+/* Drops a call that has not started, or is ABANDONED. Unlocks the lock. */
+void tp_cancel(tpool_future *future);
 
-/* If no worker can ever move again, ends one wait with TPOOL_DEADLOCK. */
-void tp_check_for_deadlock(tpool *pool);
-
-/* The slow part of get. Hold no lock. */
-tpool_status tp_wait_for_end(tpool_future *future, tpool_duration timeout);
-
-/* wait_any with no time limit, which another thread can call off. It then says TPOOL_TIMEOUT.
- * Hold no pool's lock. */
-tpool_status tp_wait_for_any(tpool_future *const futures[], size_t count, const atomic_bool *flag);
-void tp_call_off(tpool_future *any_of_them, atomic_bool *flag);
+/* The last owner frees it. */
+void tp_let_go(tpool_future *future);
+void tp_let_go_of_group(tpool_group *group);
 
 #endif

@@ -10,7 +10,7 @@ static void recover(tpool *pool, worker *self)
         /* To pass the task on could start and end workers for ever. */
         tp_lock(&pool->lock);
         take_first_task(self);
-        abandon_if_call(self->task);
+        set_state_if_call(self->task, ABANDONED);
         pthread_mutex_unlock(&pool->lock);
         drop_task(self->task);
         tp_lock(&pool->lock);
@@ -76,6 +76,7 @@ static void end(void *arg)
     pool->any_worker_exited = true;
     pool->last_to_leave = pthread_self();
     pool->leaving--;
+    tp_count_worker(pool, -1);
     pool->between_hooks--;
     pthread_cond_broadcast(&pool->worker_left);
     if (pool->threads == 0 && pool->leaving == 0 && pool->state != TPOOL_RUNNING)
@@ -97,8 +98,6 @@ void tp_leave(void *arg)
     pool->threads--;
     pool->leaving++;
     pool->stand_ins -= pool->stand_ins > 0;
-    tp_wake_waiters(pool, &pool->hopeful); /* they may have counted on this worker */
-    tp_wake_waiters(pool, &pool->stuck);
     if (self->stage != FINISHED) {
         replace_worker(pool);
         tp_lock(&pool->lock);

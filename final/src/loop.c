@@ -13,7 +13,8 @@ void tp_call_for_help(tpool *pool, size_t indexes)
         may_start = tp_start_worker(pool, (tpool_task){.run = NULL}) == TPOOL_OK;
     /* Each thread that wakes asks again, or wakes the next. A missing worker cannot ask. */
     atomic_store(&pool->work_wanted, may_start && lacks_workers(pool));
-    pthread_cond_broadcast(&pool->loops_changed);
+    begin_change(&pool->joiners);
+    end_change(&pool->joiners, true);
 }
 
 /* ---- A shared loop ---- */
@@ -27,30 +28,16 @@ static void lock_and_share(loop *self)
     atomic_store(&self->home->newest, self->older);
 }
 
-/* A worker that sleeps here cannot run a call that another is counting on. Needs the lock. */
-static void sleep_in_join(tpool *pool, const loop *awaited)
-{
-    joiner self = {.awaited = awaited};
-    if (tp_self.worker_of == pool) {
-        list_append(&pool->joiners, &self.node);
-        tp_check_for_deadlock(pool);
-    }
-    tp_wait_without_cancel(&pool->loops_changed, &pool->lock);
-    if (tp_self.worker_of == pool)
-        list_remove(&pool->joiners, &self.node);
-}
-
 /* Works for the loop until all of it has returned. It cannot be cancelled in its sleep, since the
  * thieves use this thread's stack. Needs the lock, and unlocks it. */
 static void join(piece *work)
 {
     loop *awaited = work->from;
     tpool *pool = awaited->home->pool;
+    waiter self = {.kind = FOR_THIEVES, .give_up_at = NEVER, .thieves = &awaited->thieves};
     tp_give_back(work);
-    while (has_untaken(awaited) || awaited->thieves > 0) {
-        if (awaited->requests.first != NULL) {
-            tp_serve(pool, awaited->requests.first);
-        } else if (tp_take_shared(work)) {
+    while (has_untaken(awaited) || awaited->thieves.first != NULL) {
+        if (tp_take_shared(work)) {
             unlock_and_wake(pool);
             tp_run_piece(work);
             tp_lock(&pool->lock);
@@ -60,7 +47,7 @@ static void join(piece *work)
             if (inner != NULL)
                 tp_steal_from(inner);
             else
-                sleep_in_join(pool, awaited);
+                tp_listen_and_sleep(&self, pool, &pool->joiners);
         }
     }
     unlock_and_wake(pool);
@@ -158,7 +145,6 @@ static void fork_and_join(deque *home, size_t count, void (*body)(size_t, void *
     self.home = home;
     self.older = atomic_load(&home->newest);
     self.outer = home->current;
-    self.context = tp_self.context;
     memset(&self.is_shared, 0, sizeof self.is_shared); /* nobody else can see it yet */
     self.untaken = (range){.next = 1, .end = count};
 

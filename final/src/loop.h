@@ -7,13 +7,11 @@
  *   loop.c    the thread that calls tpool_for
  *   steal.c   the threads that help it
  *   piece.c   how many indexes to take at once, and giving some back
- *   request.c a body that needs a worker
  */
 #ifndef LOOP_H
 #define LOOP_H
 
-#include "deadline.h"
-#include "pool.h"
+#include "wait.h"
 
 /* The indexes from next up to, but not including, end. */
 typedef struct range {
@@ -29,17 +27,15 @@ typedef struct loop {
     void (*body)(size_t index, void *arg);
     void *arg;
     struct deque *home;
-    struct loop *older;  /* in that deque */
-    struct loop *outer;  /* the loop whose body started this one, or NULL */
-    const void *context; /* its caller's */
+    struct loop *older; /* in that deque */
+    struct loop *outer; /* the loop whose body started this one, or NULL */
 
     atomic_bool is_shared;
     range untaken;
 
     /* These have a value only once it is shared. */
-    size_t thieves;
+    list thieves;
     bool is_abandoned; /* a body has ended the caller's thread */
-    list requests;
 } loop;
 
 /* The loops that one thread starts, on one pool, inside one body or outside any. */
@@ -51,9 +47,9 @@ typedef struct deque {
     unsigned generation;
     bool is_watched;           /* by a race detector */
     loop *base;                /* the loop of that body, or NULL */
-    const thread_state *owner; /* only compared */
-    const tpool *worker_of;    /* the owner's */
+    const thread_state *owner; /* the thread */
     struct deque *outer;       /* the owner's deque before this one */
+    struct deque *covered;     /* the last of those on this pool, or NULL */
 
     _Atomic(loop *) newest; /* only the owner writes it */
     loop *current;          /* whose body the owner is in; only the owner uses it */
@@ -69,22 +65,6 @@ typedef struct {
     deadline slow_at;       /* if this piece lasts until then, the next is smaller */
     range *spare;           /* for giving back, which must not fail */
 } piece;
-
-/* A body asks the caller of a loop around it to call serve(arg). That loop's pool guards it. */
-typedef struct {
-    list_node node; /* in the loop's requests */
-    loop *to;
-    const deque *from;
-    void (*serve)(void *arg);
-    void *arg;
-    enum { SENT, BEING_SERVED, SERVED } state;
-} request;
-
-/* A local variable of a worker that is asleep until its loop ends. */
-typedef struct {
-    list_node node; /* in the pool's joiners */
-    const loop *awaited;
-} joiner;
 
 static inline loop *current_loop(void)
 {
@@ -119,9 +99,6 @@ void tp_call_for_help(tpool *pool, size_t indexes);
 void tp_open_deque(tpool *pool, deque *fresh, loop *base);
 void tp_close_deque(deque *spent);
 
-/* Is it `awaited`, or inside that? The caller of `awaited` must be waiting for it. */
-bool tp_is_part_of(const loop *each, const loop *awaited);
-
 /* Is the calling thread that one, or inside a loop that it has started? */
 bool tp_works_for_thread(const thread_state *thread);
 
@@ -135,20 +112,5 @@ loop *tp_find_loop(tpool *pool, const loop *awaited);
 /* Runs pieces of that loop. A worker that is in no loop of its own stops when a task is queued.
  * Needs the lock, and unlocks it meanwhile. If a body ends the thread, it stays unlocked. */
 void tp_steal_from(loop *from);
-
-/* The innermost loop around the calling thread whose caller is another worker of that pool. */
-loop *tp_loop_of_another_worker(const tpool *pool);
-
-/* Withdrawing waits if the request is being served. Hold no lock. */
-void tp_send_request(request *self, void (*serve)(void *arg), void *arg);
-void tp_withdraw_request(request *self);
-
-/* Needs the lock, and unlocks it meanwhile. */
-void tp_serve(tpool *pool, request *first);
-
-/* Serves a request to any loop around this worker that it, or another worker of its pool, has
- * started. Only one that holds up a worker of `busy` is served, since the others can wait, and
- * their calls may need the one that this thread is in. False if there is none. */
-bool tp_serve_a_request(const tpool *busy);
 
 #endif

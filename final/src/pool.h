@@ -7,7 +7,8 @@
  *   worker.c  a worker's life
  *   leave.c   its end
  *   idle.c    which worker to wake, and when
- *   future.h  calls, and waiting for them
+ *   future.h  calls, and groups of them
+ *   wait.h    waiting for those, and for loops
  *   loop.h    fork and join
  *   fork.c    a pool in a child process
  *   tpool.c   making, resizing, stopping and ending a pool
@@ -26,8 +27,23 @@
 #include "idle.h"
 #include "lock.h"
 #include "queue.h"
-#include "self.h"
 #include "tpool.h"
+
+/* What the library knows about a thread. All zeros is one that has nothing to do with any pool. */
+typedef struct thread_state {
+    tpool *worker_of;
+    bool is_in_hook;
+    bool is_ending;               /* it is in the cleanup of one of its loops */
+    uintptr_t stack_start;        /* of a worker */
+    unsigned nested_calls;        /* that it is running inside its own waits */
+    uint64_t turn;                /* decides where wait_any starts to look */
+    struct deque *deque;          /* where its forks go, if it is in a loop */
+    struct caller_run *on_caller; /* the innermost task that it is running inside a submit */
+    struct waiter *asleep_in;     /* a wait with no time limit; guarded by tp_waits_lock */
+} thread_state;
+
+/* Each thread has its own copy. */
+extern _Thread_local thread_state tp_self;
 
 struct tpool {
     pthread_mutex_t lock;
@@ -37,25 +53,22 @@ struct tpool {
     uint64_t completed;
     task_queue queue;
     idle_stack idle;
-    size_t owners;     /* the user until destroy, and each future; the last frees the pool */
-    size_t run_by_get; /* calls that the workers that wait for them are running */
+    size_t owners;      /* the user until destroy, each future and each group; the last frees it */
+    size_t run_by_get;  /* calls that are running inside workers' waits */
+    bool is_counted_on; /* a sleeper has left a call to the free workers */
 
     pthread_cond_t state_changed; /* await_termination, sleep and destroy wait here */
     pthread_cond_t went_idle;     /* wait_idle waits here */
     pthread_cond_t worker_left;   /* a new worker waits here for its turn to call on_start */
-    pthread_cond_t loops_changed; /* tpool_for waits here for its loop to end, or to fork */
 
     /* Guarded by lock. */
     list blocked;    /* submitters that wait for room */
-    list hopeful;    /* waiting workers that may have to run a call after all */
-    list stuck;      /* workers whose wait only another worker can end */
-    list joiners;    /* workers that are asleep in tpool_for on this pool */
+    list joiners;    /* listeners: threads that wait in tpool_for, and could take an index */
     list deques;     /* one for each thread that is in a loop */
     list open_loops; /* the shared loops that have an index to take, oldest first */
     bool any_worker_exited;
     pthread_t last_to_leave; /* if any_worker_exited: the one that nobody is joining yet */
     size_t threads;
-    size_t stuck_count;
     size_t helpers;       /* workers that have no task, and are in a body */
     size_t stand_ins;     /* extra workers that started only because others were in bodies */
     size_t leaving;       /* workers that threads no longer counts, and that are in on_exit */
@@ -66,6 +79,11 @@ struct tpool {
     size_t on_callers; /* accepted tasks that their submitters have yet to finish, and loops */
     uint64_t rejected;
     uint64_t dropped;
+
+    /* Guarded by tp_waits_lock. */
+    list sleepers; /* workers that are asleep in one of the waits of wait.h */
+    size_t awake;  /* the other workers, idle or leaving too */
+    uint64_t last_search;
 
     /* Guarded by lock. The child of a fork keeps the fields from here on. */
     tpool_config config;
@@ -121,10 +139,18 @@ static inline tpool_task pop_task(tpool *pool)
     return task;
 }
 
+/* Has the pool's sleepers plan again. Needs the lock. */
+void tp_wake_sleepers(tpool *pool);
+
+/* Adds 1 or -1 to the workers that are awake. Needs the lock. */
+void tp_count_worker(tpool *pool, int change);
+
 /* While there may be work and a worker is idle, some worker must be waking. Whoever may have made
  * that false, by adding work or by waking up to take some, unlocks with this. */
 static inline void unlock_and_wake(tpool *pool)
 {
+    if (pool->is_counted_on && !has_free_worker(pool))
+        tp_wake_sleepers(pool);
     if (pool->queue.length > 0 || pool->deques.first != NULL)
         tp_idle_unlock_and_wake_one(&pool->idle, &pool->lock);
     else
@@ -138,6 +164,9 @@ static inline void count_out(tpool *pool, size_t *count)
     if (*count == 0 && pool->state == TPOOL_TERMINATED)
         pthread_cond_broadcast(&pool->state_changed);
 }
+
+/* Gives each setting that was left out its value. Returns TPOOL_OK, or names a mistake. */
+tpool_status tp_complete_config(tpool_config *config);
 
 /* Sets up the lock and the rest of a pool whose fields before config are zeros. */
 void tp_init_pool(tpool *pool);

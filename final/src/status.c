@@ -17,7 +17,7 @@ const char *tpool_strerror(tpool_status status)
     case TPOOL_CLOSED:
         return "the pool is closed and takes no more tasks";
     case TPOOL_DEADLOCK:
-        return "this wait could never end: wait from a thread outside the pool, or raise "
+        return "this wait could never end: let no task wait for itself or its pool, and raise "
                "stack_size if calls wait for each other in a long chain";
     case TPOOL_FULL:
         return "the pool is full: try again later, or raise queue_capacity";

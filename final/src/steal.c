@@ -4,13 +4,22 @@
 
 /* ---- Deques, and the loops around a thread ---- */
 
+/* A pool lists only the innermost of each thread's deques, or a search would grow with the depth.
+ * The one that is covered shares its loops first, so no thief needs to look there. */
 void tp_open_deque(tpool *pool, deque *fresh, loop *base)
 {
+    deque *covered = tp_self.deque != NULL ? pool->deques.first : NULL;
+    while (covered != NULL && covered->owner != &tp_self)
+        covered = covered->node.next;
+    if (covered != NULL) {
+        tp_share(covered);
+        list_remove(&pool->deques, &covered->node);
+    }
     *fresh = (deque){.pool = pool, .generation = tp_generation, .base = base, .current = base};
     fresh->is_watched = has_race_detector();
     fresh->owner = &tp_self;
-    fresh->worker_of = tp_self.worker_of;
     fresh->outer = tp_self.deque;
+    fresh->covered = covered;
     list_append(&pool->deques, &fresh->node);
     tp_self.deque = fresh;
 }
@@ -18,6 +27,8 @@ void tp_open_deque(tpool *pool, deque *fresh, loop *base)
 void tp_close_deque(deque *spent)
 {
     list_remove(&spent->pool->deques, &spent->node);
+    if (spent->covered != NULL)
+        list_append(&spent->pool->deques, &spent->covered->node);
     tp_self.deque = spent->outer;
 }
 
@@ -26,7 +37,7 @@ void tp_close_deque(deque *spent)
 bool tp_works_for(const tpool *pool)
 {
     const loop *each = current_loop();
-    while (each != NULL && each->home->pool != pool && each->home->worker_of != pool)
+    while (each != NULL && each->home->pool != pool && each->home->owner->worker_of != pool)
         each = each->home->base;
     return each != NULL || tp_self.worker_of == pool;
 }
@@ -39,16 +50,8 @@ bool tp_works_for_thread(const thread_state *thread)
     return each != NULL || thread == &tp_self;
 }
 
-loop *tp_loop_of_another_worker(const tpool *pool)
-{
-    loop *each = current_loop();
-    while (each != NULL && (each->home->worker_of != pool || each->home->owner == &tp_self))
-        each = each->home->base;
-    return each;
-}
-
 /* The awaited loop is the innermost of its deque, so a step cannot jump over it. */
-bool tp_is_part_of(const loop *each, const loop *awaited)
+static bool is_part_of(const loop *each, const loop *awaited)
 {
     while (each != awaited && each != NULL)
         each = each->home->base;
@@ -65,9 +68,8 @@ void tp_share(deque *victim)
     loop *each = atomic_load(&victim->newest);
     note_receiving(victim);
     for (; each != NULL && !atomic_load(&each->is_shared); each = each->older) {
-        each->thieves = 0;
+        each->thieves = (list){0};
         each->is_abandoned = false;
-        each->requests = (list){0};
         if (has_untaken(each))
             list_insert(open_loops, last, &each->node); /* ahead of the newer ones */
         atomic_store(&each->is_shared, true);
@@ -78,7 +80,7 @@ void tp_share(deque *victim)
 static loop *find_open_loop(const tpool *pool, const loop *last, const loop *awaited)
 {
     loop *each = last != NULL ? last->node.next : pool->open_loops.first;
-    while (each != NULL && awaited != NULL && !tp_is_part_of(each, awaited))
+    while (each != NULL && awaited != NULL && !is_part_of(each, awaited))
         each = each->node.next;
     return each;
 }
@@ -107,10 +109,23 @@ loop *tp_find_loop(tpool *pool, const loop *awaited)
 typedef struct {
     deque forks; /* for the loops that the stolen bodies start */
     piece work;
-    const void *own_context;
+    thief entry;
     bool is_free_worker;
     bool has_returned;
 } theft;
+
+/* With no thief left awake, the loop has ended, or else its caller must plan again.
+ * Needs the lock. */
+static void remove_thief(loop *from, const thief *entry)
+{
+    const list *joiners = &from->home->pool->joiners;
+    begin_change(joiners);
+    list_remove(&from->thieves, &entry->node);
+    const thief *awake = joiners->first != NULL ? from->thieves.first : NULL;
+    while (awake != NULL && awake->thread->asleep_in != NULL)
+        awake = awake->node.next;
+    end_change(joiners, awake == NULL);
+}
 
 /* Needs the lock. */
 static void run_pieces(void *arg)
@@ -136,13 +151,8 @@ static void leave_loop(void *arg)
     tp_give_back(&self->work);
     free(self->work.spare);
     tp_close_deque(&self->forks);
-    tp_self.context = self->own_context;
-    if (self->is_free_worker)
-        pool->helpers--;
-    else
-        list_append(&pool->deques, &tp_self.deque->node);
-    if (--self->work.from->thieves == 0)
-        pthread_cond_broadcast(&pool->loops_changed);
+    pool->helpers -= self->is_free_worker;
+    remove_thief(self->work.from, &self->entry);
     if (!self->has_returned)
         unlock_and_wake(pool);
 }
@@ -150,14 +160,12 @@ static void leave_loop(void *arg)
 void tp_steal_from(loop *from)
 {
     tpool *pool = from->home->pool;
-    theft self = {.work.from = from, .is_free_worker = tp_self.deque == NULL};
-    if (self.is_free_worker)
-        pool->helpers++;
-    else /* all its loops are shared, so no thief needs to look there meanwhile */
-        list_remove(&pool->deques, &tp_self.deque->node);
+    theft self = {.work.from = from, .entry.thread = &tp_self};
+    self.is_free_worker = tp_self.deque == NULL;
+    pool->helpers += self.is_free_worker;
     tp_open_deque(pool, &self.forks, from);
-    self.own_context = tp_self.context;
-    tp_self.context = from->context;
-    from->thieves++;
+    begin_change(&pool->joiners);
+    list_append(&from->thieves, &self.entry.node);
+    end_change(&pool->joiners, false);
     tp_try_finally(run_pieces, leave_loop, &self);
 }

@@ -30,11 +30,11 @@ static tpool_status enqueue(tpool *pool, tpool_task task)
 {
     if (pool->helpers > 0)
         atomic_fetch_add(&pool->interruptions, 1);
-    if (!is_call(task))
+    if (future_of(task) == NULL)
         return tp_queue_push(&pool->queue, task) ? TPOOL_OK : TPOOL_NO_MEMORY;
     tpool_future *future = task.arg;
-    future->state = QUEUED;
     tp_queue_push_entry(&pool->queue, &future->entry);
+    tp_set_state(future, QUEUED);
     return TPOOL_OK;
 }
 
@@ -53,7 +53,8 @@ static bool start_stand_in(tpool *pool, tpool_task task)
 
 tpool_status tp_admit(tpool *pool, tpool_task task)
 {
-    if (pool->state != TPOOL_RUNNING)
+    const tpool_group *group = future_of(task) != NULL ? future_of(task)->group : NULL;
+    if (pool->state != TPOOL_RUNNING || (group != NULL && group->is_closed))
         return TPOOL_CLOSED;
     if (lacks_workers(pool)) {
         tpool_status status = tp_start_worker(pool, task);
@@ -86,6 +87,7 @@ static tpool_status apply_policy(tpool *pool, tpool_task task, after_unlock *lat
         if (!tp_may_run_on_caller())
             return enqueue(pool, task); /* above the capacity */
         later->to_run = task;
+        set_state_if_call(task, TAKEN);
         pool->on_callers++;
         return TPOOL_OK;
     case TPOOL_DISCARD:
@@ -96,7 +98,7 @@ static tpool_status apply_policy(tpool *pool, tpool_task task, after_unlock *lat
         if (enqueue(pool, task) != TPOOL_OK) /* first, so that a failure loses nothing */
             return TPOOL_NO_MEMORY;
         later->to_drop = pop_task(pool);
-        abandon_if_call(later->to_drop);
+        set_state_if_call(later->to_drop, ABANDONED);
         pool->dropped++;
         return TPOOL_OK;
     case TPOOL_BLOCK:

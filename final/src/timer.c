@@ -4,7 +4,6 @@
  *     WAITING --due--> SUBMITTED --> RUNNING --> freed, or WAITING again if it is periodic
  */
 #include "loop.h"
-#include "monitor.h"
 
 #define LEAST_ROOM 64
 #define CHILDREN 4 /* a wide heap has fewer levels, and each level may miss the cache */
@@ -27,7 +26,11 @@ typedef struct {
 struct tpool_timer {
     tpool *pool;
     pthread_t thread;
-    monitor guard; /* owned by the user, the thread and each turn; it guards all that follows */
+    unsigned generation;
+    pthread_mutex_t lock; /* it guards all that follows */
+    pthread_cond_t changed;
+    size_t owners; /* the user, the thread and each turn, which may outlast destroy */
+    bool closed;
     const thread_state *thread_self;
     node *heap; /* the one at place p is due before those at 4p + 1 to 4p + 4 */
     size_t waiting;
@@ -76,7 +79,7 @@ static void start_waiting(tpool_timer *timer, entry *added)
     fill_gap(timer, timer->waiting++, (node){added->due, added});
     if (added->due < timer->wake_at) { /* the thread would sleep too long */
         timer->wake_at = added->due;
-        pthread_cond_signal(&timer->guard.changed);
+        pthread_cond_signal(&timer->changed);
     }
 }
 
@@ -140,7 +143,11 @@ static void forget_id(tpool_timer *timer, entry *spent)
 /* Needs the lock, and unlocks it. */
 static void leave(tpool_timer *timer)
 {
-    if (monitor_leave(&timer->guard)) {
+    bool was_last = --timer->owners == 0;
+    pthread_mutex_unlock(&timer->lock);
+    if (was_last) {
+        pthread_cond_destroy(&timer->changed);
+        pthread_mutex_destroy(&timer->lock);
         free(timer->heap);
         free(timer->by_id);
         free(timer);
@@ -151,7 +158,7 @@ static void free_entry(void *self)
 {
     tpool_timer *timer = ((entry *)self)->timer;
     free(self);
-    tp_lock(&timer->guard.lock);
+    tp_lock(&timer->lock);
     leave(timer);
 }
 
@@ -160,7 +167,7 @@ static void end_turn(void *arg)
 {
     entry *self = arg;
     tpool_timer *timer = self->timer;
-    tp_lock(&timer->guard.lock);
+    tp_lock(&timer->lock);
     if (self->id != 0 && self->period > 0) {
         int64_t late = tp_deadline_after((tpool_duration){0}) - self->due;
         self->due += (late / self->period + 1) * self->period;
@@ -169,7 +176,7 @@ static void end_turn(void *arg)
         return;
     }
     forget_id(timer, self);
-    pthread_mutex_unlock(&timer->guard.lock);
+    pthread_mutex_unlock(&timer->lock);
     tp_call_finally(self->task.drop, self->task.arg, free_entry, self);
 }
 
@@ -177,12 +184,12 @@ static void run_turn(void *arg)
 {
     entry *self = arg;
     tpool_timer *timer = self->timer;
-    tp_lock(&timer->guard.lock);
+    tp_lock(&timer->lock);
     void (*run)(void *) = self->id != 0 ? self->task.run : NULL; /* it may be cancelled */
     self->stage = RUNNING;
     if (self->period == 0)
         forget_id(timer, self);
-    pthread_mutex_unlock(&timer->guard.lock);
+    pthread_mutex_unlock(&timer->lock);
     tp_call_finally(run, self->task.arg, self->period > 0 ? end_turn : free_entry, self);
 }
 
@@ -191,15 +198,15 @@ static void submit_turn(tpool_timer *timer, entry *due)
 {
     stop_waiting(timer, due);
     due->stage = SUBMITTED;
-    timer->guard.owners++;
-    pthread_mutex_unlock(&timer->guard.lock);
+    timer->owners++;
+    pthread_mutex_unlock(&timer->lock);
     tpool_task turn = {.run = run_turn, .arg = due, .drop = end_turn};
     tpool_status status = tpool_submit(timer->pool, turn);
     if (status == TPOOL_CLOSED)
         due->period = 0; /* no later turn could run either */
     if (status != TPOOL_OK)
         end_turn(due);
-    tp_lock(&timer->guard.lock);
+    tp_lock(&timer->lock);
 }
 
 /* No more runs will start. A task that is running is dropped at the end of its turn.
@@ -216,7 +223,7 @@ static void cancel(tpool_timer *timer, entry *cancelled)
     forget_id(timer, cancelled);
     if (cancelled->stage == WAITING)
         free(cancelled);
-    pthread_mutex_unlock(&timer->guard.lock);
+    pthread_mutex_unlock(&timer->lock);
     drop_task(task);
 }
 
@@ -225,38 +232,38 @@ static void cancel(tpool_timer *timer, entry *cancelled)
 static void submit_until_closed(void *arg)
 {
     tpool_timer *timer = arg;
-    tp_lock(&timer->guard.lock);
+    tp_lock(&timer->lock);
     timer->thread_self = &tp_self;
-    while (!timer->guard.closed) {
+    while (!timer->closed) {
         timer->wake_at = timer->waiting > 0 ? timer->heap[0].due : NEVER;
         if (tp_deadline_has_passed(timer->wake_at))
             submit_turn(timer, timer->heap[0].entry);
         else
-            tp_cond_wait_until(&timer->guard.changed, &timer->guard.lock, timer->wake_at);
+            tp_cond_wait_until(&timer->changed, &timer->lock, timer->wake_at);
     }
-    pthread_mutex_unlock(&timer->guard.lock);
+    pthread_mutex_unlock(&timer->lock);
 }
 
 static void close_timer(void *arg)
 {
     tpool_timer *timer = arg;
-    tp_lock(&timer->guard.lock);
-    timer->guard.closed = true;
-    pthread_cond_signal(&timer->guard.changed);
+    tp_lock(&timer->lock);
+    timer->closed = true;
+    pthread_cond_signal(&timer->changed);
     for (size_t slot = 0; slot < timer->room; slot++) {
         if (timer->by_id[slot] != NULL) {
             cancel(timer, timer->by_id[slot]);
-            tp_lock(&timer->guard.lock);
+            tp_lock(&timer->lock);
         }
     }
-    pthread_mutex_unlock(&timer->guard.lock);
+    pthread_mutex_unlock(&timer->lock);
 }
 
 /* A run or a drop may end the thread that calls it. Even then, no task is left without its drop. */
 static void close_and_leave(void *timer)
 {
     close_timer(timer);
-    tp_lock(&((tpool_timer *)timer)->guard.lock);
+    tp_lock(&((tpool_timer *)timer)->lock);
     leave(timer);
 }
 
@@ -280,9 +287,12 @@ tpool_status tpool_timer_create(tpool_timer **timer_out, tpool *pool)
         return TPOOL_NO_MEMORY;
     }
     timer->pool = pool;
-    monitor_init(&timer->guard, 2);
+    timer->generation = tp_generation;
+    timer->owners = 2;
+    pthread_mutex_init(&timer->lock, NULL);
+    tp_cond_init_monotonic(&timer->changed);
     if (pthread_create(&timer->thread, NULL, timer_main, timer) != 0) {
-        timer->guard.owners = 1;
+        timer->owners = 1;
         close_and_leave(timer);
         return TPOOL_NO_THREAD;
     }
@@ -297,7 +307,7 @@ static tpool_status add(tpool_timer *timer, tpool_duration delay, bool repeats, 
         return TPOOL_BAD_ARGUMENT;
     if (!tp_duration_is_valid(delay) || (repeats && delay.amount <= 0))
         return TPOOL_BAD_DURATION;
-    if (is_inherited(timer->guard.generation))
+    if (is_inherited(timer->generation))
         return TPOOL_CLOSED;
     entry *added = malloc(sizeof *added);
     if (added == NULL)
@@ -305,15 +315,15 @@ static tpool_status add(tpool_timer *timer, tpool_duration delay, bool repeats, 
     *added = (entry){.timer = timer, .task = task, .due = tp_deadline_after(delay)};
     added->period = repeats ? tp_deadline_from(0, delay) : 0;
 
-    tp_lock(&timer->guard.lock);
-    tpool_status status = timer->guard.closed ? TPOOL_CLOSED : give_id(timer, added);
+    tp_lock(&timer->lock);
+    tpool_status status = timer->closed ? TPOOL_CLOSED : give_id(timer, added);
     if (status == TPOOL_OK && id != NULL)
         *id = added->id; /* under the lock, so that the task can read it */
     if (status == TPOOL_OK)
         start_waiting(timer, added);
     else
         free(added);
-    pthread_mutex_unlock(&timer->guard.lock);
+    pthread_mutex_unlock(&timer->lock);
     return status;
 }
 
@@ -331,24 +341,24 @@ tpool_status tpool_timer_every(tpool_timer *timer, tpool_duration period, tpool_
 
 bool tpool_timer_cancel(tpool_timer *timer, uint64_t id)
 {
-    if (timer == NULL || is_inherited(timer->guard.generation))
+    if (timer == NULL || is_inherited(timer->generation))
         return false;
-    tp_lock(&timer->guard.lock);
+    tp_lock(&timer->lock);
     entry *found = *slot_of(timer, id);
     bool is_known = found != NULL && found->id == id;
     if (is_known)
         cancel(timer, found);
     else
-        pthread_mutex_unlock(&timer->guard.lock);
+        pthread_mutex_unlock(&timer->lock);
     return is_known;
 }
 
 static void join_and_leave(void *arg)
 {
     tpool_timer *timer = arg;
-    tp_lock(&timer->guard.lock);
+    tp_lock(&timer->lock);
     bool waits_for_us = tp_works_for_thread(timer->thread_self);
-    pthread_mutex_unlock(&timer->guard.lock);
+    pthread_mutex_unlock(&timer->lock);
     if (waits_for_us)
         pthread_detach(timer->thread);
     else
@@ -358,6 +368,6 @@ static void join_and_leave(void *arg)
 
 void tpool_timer_destroy(tpool_timer *timer)
 {
-    if (timer != NULL && !is_inherited(timer->guard.generation))
+    if (timer != NULL && !is_inherited(timer->generation))
         tp_try_finally(close_timer, join_and_leave, timer);
 }

@@ -6,7 +6,6 @@
  */
 #include <stdlib.h>
 
-#include "config.h"
 #include "deadline.h"
 #include "pool.h"
 
@@ -78,8 +77,7 @@ static tpool_status resize(tpool *pool, size_t core_threads, size_t max_threads)
     tpool_config config = pool->config;
     config.core_threads = core_threads;
     config.max_threads = max_threads;
-    config = tp_config_with_defaults(config);
-    tpool_status status = tp_config_check(&config);
+    tpool_status status = tp_complete_config(&config);
     if (status != TPOOL_OK)
         return status;
     if (pool->state != TPOOL_RUNNING)
@@ -124,7 +122,7 @@ task_queue tp_take_queue(tpool *pool)
     pool->queue = (task_queue){0};
     pool->dropped += tasks.length;
     for (queue_entry *each = tasks.entries.first; each != NULL; each = each->node.next)
-        abandon_if_call(each->task);
+        set_state_if_call(each->task, ABANDONED);
     return tasks;
 }
 
@@ -175,12 +173,12 @@ typedef struct {
     pthread_cond_t *cond;
     deadline give_up_at;
     tpool_status status;
-} waiter;
+} pool_wait;
 
 /* Needs the lock. */
 static void sleep_until_so(void *arg)
 {
-    waiter *self = arg;
+    pool_wait *self = arg;
     while (!self->predicate(self->pool) && !tp_deadline_has_passed(self->give_up_at))
         tp_cond_wait_until(self->cond, &self->pool->lock, self->give_up_at);
     self->status = self->predicate(self->pool) ? TPOOL_OK : TPOOL_TIMEOUT;
@@ -189,7 +187,7 @@ static void sleep_until_so(void *arg)
 /* Needs the lock, and unlocks it. */
 static void stop_waiting(void *arg)
 {
-    tpool *pool = ((waiter *)arg)->pool;
+    tpool *pool = ((pool_wait *)arg)->pool;
     count_out(pool, &pool->waiters);
     pthread_mutex_unlock(&pool->lock);
 }
@@ -200,7 +198,7 @@ static tpool_status wait_until(tpool *pool, bool (*predicate)(const tpool *), pt
 {
     if (!tp_duration_is_valid(timeout))
         return TPOOL_BAD_DURATION;
-    waiter self = {.pool = pool, .predicate = predicate, .cond = cond};
+    pool_wait self = {.pool = pool, .predicate = predicate, .cond = cond};
     self.give_up_at = tp_deadline_after(timeout);
 
     lock_pool(pool);
@@ -254,7 +252,6 @@ void tp_init_pool(tpool *pool)
     tp_cond_init_monotonic(&pool->state_changed);
     tp_cond_init_monotonic(&pool->went_idle);
     pthread_cond_init(&pool->worker_left, NULL);
-    pthread_cond_init(&pool->loops_changed, NULL);
     pool->owners = 1;
 }
 
@@ -264,7 +261,6 @@ void tp_unlock_or_free(tpool *pool)
     pthread_mutex_unlock(&pool->lock);
     if (has_owner)
         return;
-    pthread_cond_destroy(&pool->loops_changed);
     pthread_cond_destroy(&pool->worker_left);
     pthread_cond_destroy(&pool->went_idle);
     pthread_cond_destroy(&pool->state_changed);
@@ -279,8 +275,8 @@ tpool_status tpool_create(tpool **pool_out, const tpool_config *config)
     *pool_out = NULL;
     if (config == NULL)
         return TPOOL_BAD_ARGUMENT;
-    tpool_config settings = tp_config_with_defaults(*config);
-    tpool_status status = tp_config_check(&settings);
+    tpool_config settings = *config;
+    tpool_status status = tp_complete_config(&settings);
     if (status != TPOOL_OK)
         return status;
 

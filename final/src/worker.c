@@ -76,9 +76,7 @@ static inline void lock_after_user_code(const worker *self)
 static inline void run_task(tpool *pool, worker *self)
 {
     self->stage = IN_TASK;
-    start_if_call(self->task);
-    if (pool->hopeful.first != NULL && !has_free_worker(pool))
-        tp_wake_waiters(pool, &pool->hopeful);
+    set_state_if_call(self->task, TAKEN);
     unlock_and_wake(pool);
     self->task.run(self->task.arg);
     pthread_testcancel(); /* a cancel that was meant for this task must not hit the next */
@@ -150,14 +148,14 @@ tpool_status tp_start_worker(tpool *pool, tpool_task first_task)
     }
     pool->threads_started++;
     pool->threads++;
+    tp_count_worker(pool, 1);
     if (pool->threads > pool->peak_threads)
         pool->peak_threads = pool->threads;
     if (first_task.run != NULL)
         pool->active++;
-    if (is_call(first_task)) {
-        tpool_future *future = first_task.arg;
-        future->state = HANDED;
-        future->handed_to = &start->first_task;
+    if (future_of(first_task) != NULL) {
+        future_of(first_task)->handed_to = &start->first_task;
+        tp_set_state(first_task.arg, HANDED);
     }
     if (pool->threads == pool->config.core_threads + 1)
         tp_idle_wake_all(&pool->idle); /* they sleep with no time limit, and now need one */

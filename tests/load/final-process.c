@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifdef __SSE__
@@ -602,6 +603,52 @@ TEST(thief_of_a_deep_loop, "F14", "A thief empties loops that nest 20,000 deep."
     EXPECT_OK(tpool_wait_idle(pool, TPOOL_FOREVER));
     EXPECT(atomic_load(&leaves), LEVELS);
     EXPECT_OK(tpool_destroy(pool));
+}
+
+static void *give_back(void *arg)
+{
+    return arg;
+}
+
+static tpool *by_turns[2];
+static clock_t time_of_searches;
+
+/* After each call, the worker searches the pool for a loop to help. */
+static void nest_and_search(size_t index, void *levels)
+{
+    int left = *(int *)levels - 1;
+    if (left >= 0) {
+        EXPECT_OK(tpool_for(by_turns[left % 2], 1, nest_and_search, &left));
+        return;
+    }
+    clock_t start = clock();
+    for (; index < 1000; index++) {
+        tpool_future *future;
+        EXPECT_OK(tpool_submit_call(by_turns[0], (tpool_call){.run = give_back}, &future));
+        EXPECT_OK(tpool_future_get(future, TPOOL_FOREVER, NULL));
+        tpool_future_free(future);
+    }
+    time_of_searches = clock() - start;
+}
+
+static void start_nesting(void *levels)
+{
+    nest_and_search(0, levels);
+}
+
+TEST(loops_on_two_pools_by_turns, "F14", "A search for work does not slow down with the depth.")
+{
+    create((tpool_config){.core_threads = 1, .thread_factory.stack_size = 256 << 20});
+    for (int i = 0; i < 2; i++)
+        EXPECT_OK(tpool_create(&by_turns[i], &(tpool_config){.core_threads = 1}));
+    submit(start_nesting, &(int){2});
+    EXPECT_OK(tpool_wait_idle(pool, TPOOL_FOREVER));
+    clock_t shallow = time_of_searches;
+    submit(start_nesting, &(int){5 * LEVELS});
+    EXPECT_OK(tpool_destroy(pool));
+    CHECK(time_of_searches < 3 * shallow + CLOCKS_PER_SEC / 10);
+    for (int i = 0; i < 2; i++)
+        EXPECT_OK(tpool_destroy(by_turns[i]));
 }
 #endif
 

@@ -154,56 +154,36 @@ TEST(group_in_the_only_worker, "G3", "In a task, next runs a call that no other 
     stop();
 }
 
-static void next_with_no_memory(tpool *unused)
-{
-    (void)unused;
-    allow_allocations(0);
-    EXPECT_NEXT(TPOOL_NO_MEMORY);
-    allow_allocations(UNLIMITED);
-    release(2);
-    EXPECT(next_number(), 2);
-}
-
-OTHER_TEST(task_cannot_wait, "G4",
-           "In a task, a wait that lacks memory says so, and loses nothing.")
-{
-    start(.core_threads = 3);
-    EXPECT_OK(add(when_released, 1));
-    EXPECT_OK(add(when_released, 2));
-    settle();
-    EXPECT_OK(submit_task(pool, .number = 3, .then = next_with_no_memory));
-    settle();
-    release(1);
-    EXPECT(next_number(), 1);
-    stop();
-}
-
 static void *wait_for_own_group(void *arg)
 {
     when_released(arg);
+    EXPECT(next_number(), 2);
     EXPECT_NEXT(TPOOL_DEADLOCK);
+    EXPECT_OK(add(at_once, 3));
     tpool_group_destroy(group);
-    EXPECT(counter_get(&drops[2]), 1);
+    EXPECT(counter_get(&drops[3]), 1);
     return arg;
 }
 
-TEST(call_uses_its_own_group, "G3", "A group's own call never waits for itself.")
+TEST(call_uses_its_own_group, "G3", "A group's own call waits for the others, but not for itself.")
 {
     start(.core_threads = 1);
     EXPECT_OK(add(wait_for_own_group, 1));
     EXPECT_OK(add(at_once, 2));
+    release(1);
+    EXPECT_OK(tpool_wait_idle(pool, TPOOL_FOREVER));
     finish(pool);
 }
 
 static void next_if_stolen(size_t index, void *unused)
 {
     (void)unused;
-    if (index == 0)
+    if (index == 0) {
         wait_at_gate(2);
-    else
-        EXPECT_NEXT(TPOOL_DEADLOCK);
-    if (index == 1)
-        release(2);
+        return;
+    }
+    release(2);
+    EXPECT_NEXT(TPOOL_DEADLOCK);
 }
 
 static void *loop_that_waits(void *arg)
@@ -212,10 +192,36 @@ static void *loop_that_waits(void *arg)
     return arg;
 }
 
-TEST(body_uses_its_own_group, "G3", "Nor does a body of that call, on any thread.")
+TEST(body_uses_its_own_group, "G3", "So does a body of that call, on any thread.")
 {
     start(.core_threads = 3);
     EXPECT_OK(add(loop_that_waits, 1));
+    EXPECT(next_number(), 1);
+    stop();
+}
+
+static void *take_next(void *arg)
+{
+    release(2);
+    EXPECT(next_number(), 2);
+    return arg;
+}
+
+static void *get_a_taker(void *arg)
+{
+    tpool_future *future;
+    EXPECT_OK(add(when_released, 2));
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = take_next}, &future));
+    EXPECT_OK(tpool_future_get(future, TPOOL_FOREVER, NULL));
+    tpool_future_free(future);
+    return arg;
+}
+
+TEST(nested_call_takes_a_result, "G3", "So does a call that runs inside that call.")
+{
+    start(.core_threads = 1);
+    EXPECT_OK(add(get_a_taker, 1));
+    EXPECT_OK(tpool_wait_idle(pool, TPOOL_FOREVER));
     EXPECT(next_number(), 1);
     stop();
 }
@@ -258,9 +264,8 @@ TEST(submit_waits_for_the_taker, "G3", "A task does not wait for a submit that w
     call *blocked = start_call(add_held, .number = 2);
     settle();
     release(1);
-    EXPECT_OK(result_of(blocked));
-    EXPECT_OK(tpool_wait_idle(pool, TPOOL_FOREVER));
-    EXPECT(counter_get(&drops[2]), 1);
+    EXPECT_STATUS(result_of(blocked), TPOOL_CLOSED);
+    EXPECT(counter_get(&drops[2]), 0);
     finish(pool);
 }
 
@@ -325,6 +330,24 @@ TEST(call_on_its_submitter, "G3", "Next is not stuck while a call runs on its su
     stop();
 }
 
+static void destroy_in_drop(void *arg)
+{
+    count_drop(arg);
+    tpool_group_destroy(group);
+}
+
+TEST(drop_destroys_its_group, "G2",
+     "A drop may destroy the group, whose other calls are then dropped.")
+{
+    start(.core_threads = 1);
+    fill(pool, 1, 1);
+    EXPECT_OK(tpool_group_submit(group, (tpool_call){at_once, &drops[2], destroy_in_drop}));
+    EXPECT_OK(add(at_once, 3));
+    EXPECT(tpool_shutdown_now(pool), 2);
+    CHECK(counter_get(&drops[2]) == 1 && counter_get(&drops[3]) == 1);
+    finish(pool);
+}
+
 static void *cancel_self_and_wait(void *arg)
 {
     pthread_cancel(pthread_self());
@@ -357,10 +380,8 @@ OTHER_TEST(group_refuses, "G4", "A bad argument or a shortage gets a status, and
     EXPECT_STATUS(tpool_group_next(group, (tpool_duration){.amount = 1}, NULL), TPOOL_BAD_DURATION);
     EXPECT_TEXT(tpool_strerror(TPOOL_EMPTY), "the group has no calls left");
     tpool_group_destroy(NULL);
-    for (int allowed = 0; allowed < 3; allowed++) {
-        allow_allocations(allowed);
-        EXPECT_STATUS(add(at_once, 1), TPOOL_NO_MEMORY);
-    }
+    allow_allocations(0);
+    EXPECT_STATUS(add(at_once, 1), TPOOL_NO_MEMORY);
     EXPECT_STATUS(tpool_group_create(&other, pool), TPOOL_NO_MEMORY);
     EXPECT_NEXT(TPOOL_EMPTY);
     EXPECT(counter_get(&drops[1]), 0);

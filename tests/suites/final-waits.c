@@ -200,7 +200,7 @@ static void nest_crosswise(tpool *pool)
     EXPECT_OK(tpool_for(other_pool, 2, outer_forks_or_gets, pool));
 }
 
-TEST(inner_body_serves, "F17", "If that worker is in an inner loop, a worker in that one helps.")
+TEST(inner_body_serves, "F17", "It does so from an inner loop too.")
 {
     tpool *pool = POOL(.core_threads = 2);
     other_pool = POOL(.core_threads = 1);
@@ -251,8 +251,7 @@ static tpool_status loop_that_nests(call_plan plan)
     return tpool_for(plan.pool, 2, fork_if_stolen, plan.pool);
 }
 
-TEST(no_help_on_top, "F17",
-     "A worker that waits for the other pool helps only that pool's workers.")
+TEST(no_help_on_top, "F17", "While its wait can end, a worker runs no call that it does not need.")
 {
     tpool *pool = POOL(.core_threads = 1);
     other_pool = POOL(.core_threads = 1);
@@ -287,6 +286,37 @@ TEST(asked_worker_is_ending, "F17", "If the only worker is ending, the body is t
     other_pool = POOL(.core_threads = 1);
     release(10);
     EXPECT_OK(tpool_submit(pool, (tpool_task){.run = loop_and_exit, .arg = pool}));
+    destroy_when_idle(pool);
+}
+
+static void wait_for_outer_index(size_t index, void *unused)
+{
+    (void)index;
+    (void)unused;
+    release(1);
+    wait_at_gate(2);
+}
+
+static void loop_back(size_t index, void *pool)
+{
+    (void)index;
+    EXPECT_OK(tpool_for(pool, 1, wait_for_outer_index, NULL));
+}
+
+static void leave_and_come_back(size_t index, void *pool)
+{
+    if (index == 0)
+        EXPECT_OK(tpool_for(other_pool, 1, loop_back, pool));
+    else
+        release(2);
+}
+
+TEST(outer_loop_stays_open, "11.3", "A loop is helped while its caller nests on two pools.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    fill(pool, 1, 1);
+    EXPECT_OK(tpool_for(pool, 2, leave_and_come_back, pool));
     destroy_when_idle(pool);
 }
 
@@ -476,39 +506,175 @@ static void get_last_link(tpool *pool)
     EXPECT_OK(tpool_future_get(chain[LINKS - 1], TPOOL_FOREVER, NULL));
 }
 
-TEST(deadlock_goes_to_its_cause, "F17", "The wait whose call has not started is the one refused.")
+TEST(chain_goes_on_elsewhere, "F17", "A worker that waits for the chain runs the rest of it.")
 {
     tpool *pool = POOL(.core_threads = 2, .thread_factory.stack_size = 56 * 1024);
     EXPECT_OK(submit_task(pool, .number = 1, .then = get_last_link));
     EXPECT_OK(submit_task(pool, .number = 2, .then = get_end_of_chain));
     settle();
     release(3);
-    expect_deadlocks(pool, 1);
+    expect_deadlocks(pool, 0);
 }
 
-static void get_last_link_if_stolen(size_t index, void *pool)
+/* ---- Waits that only each other could end ---- */
+
+static tpool_status get(int which)
 {
-    if (index == 0)
-        wait_at_gate(4);
-    else
-        get_last_link(pool);
+    return tpool_future_get(futures[which], TPOOL_FOREVER, NULL);
 }
 
-static void loop_that_gets_last_link(tpool *pool)
+static void start(tpool *pool, int which, void *(*run)(void *), void *arg)
 {
-    EXPECT_OK(tpool_for(pool, 2, get_last_link_if_stolen, pool));
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = run, .arg = arg}, &futures[which]));
 }
 
-TEST(joiner_is_stuck_too, "F17", "A worker that waits for a stuck body is not counted on.")
+static void *call_and_get(void *pool)
 {
-    tpool *pool = POOL(.core_threads = 3, .thread_factory.stack_size = 56 * 1024);
-    EXPECT_OK(submit_task(pool, .number = 1, .then = loop_that_gets_last_link));
+    tpool_future *future;
+    wait_at_gate(1);
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = held_call, .arg = &gates[0]}, &future));
+    EXPECT_OK(tpool_future_get(future, TPOOL_FOREVER, NULL));
+    tpool_future_free(future);
+    return NULL;
+}
+
+static void *ask_for_a_call_back(void *pool)
+{
+    start(other_pool, 1, call_and_get, pool);
+    EXPECT_OK(get(1));
+    return NULL;
+}
+
+TEST(call_back, "F17", "A worker runs the call that its own call on another pool waits for.")
+{
+    tpool *pool = POOL(.core_threads = 2);
+    other_pool = POOL(.core_threads = 1);
+    fill(pool, 2, 2);
+    release(10);
+    start(pool, 0, ask_for_a_call_back, pool);
+    release(1);
+    EXPECT_OK(get(0));
+    release(2);
+    destroy_when_idle(pool);
+}
+
+TEST(pools_wait_crosswise, "F17", "Two full pools whose tasks wait for each other's calls finish.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    start(pool, 0, call_and_get, other_pool);
+    start(other_pool, 1, call_and_get, pool);
+    release(10);
+    release(1);
+    EXPECT_OK(get(0));
+    EXPECT_OK(get(1));
+    destroy_when_idle(pool);
+}
+
+static void *get_the_other(void *own_place)
+{
+    wait_at_gate(1);
+    tpool_get_stats(other_pool); /* its lock lets us read the second future */
+    counter_add(&deadlocks, get(own_place == &futures[0]) == TPOOL_DEADLOCK);
+    return NULL;
+}
+
+TEST(circle_of_two_pools, "F17", "In a circle one wait is refused, though other workers are free.")
+{
+    tpool *pool = POOL(.core_threads = 2);
+    other_pool = POOL(.core_threads = 2);
+    start(pool, 0, get_the_other, &futures[0]);
+    start(other_pool, 1, get_the_other, &futures[1]);
+    EXPECT_OK(tpool_prestart(pool));
+    release(1);
+    EXPECT_OK(get(0));
+    EXPECT_OK(get(1));
+    EXPECT(counter_get(&deadlocks), 1);
+    destroy_when_idle(pool);
+}
+
+static tpool_status submit_first_call(call_plan plan)
+{
+    submit_call(plan.pool, 0);
+    return TPOOL_OK;
+}
+
+static tpool_status get_first_call(call_plan plan)
+{
+    tpool_get_stats(plan.pool); /* its lock lets us read the future */
+    return get(0);
+}
+
+TEST(call_waits_for_room, "F17", "A call whose submit is still waiting for room is no deadlock.")
+{
+    tpool *pool = POOL(.core_threads = 1, .hand_off = true, .on_full = TPOOL_BLOCK);
+    fill(pool, 1, 1);
+    call *submitting = start_call(submit_first_call, .pool = pool);
     settle();
-    EXPECT_OK(submit_task(pool, .number = 2, .then = get_end_of_chain));
+    call *getting = start_call(get_first_call, .pool = pool);
     settle();
-    release(3);
-    release(4);
-    expect_deadlocks(pool, 1);
+    release(1);
+    release(10);
+    EXPECT_OK(result_of(submitting));
+    EXPECT_OK(result_of(getting));
+    free_futures();
+    destroy(pool);
+}
+
+static void get_own_call(size_t index, void *unused)
+{
+    (void)unused;
+    if (index == 0) {
+        wait_at_gate(2);
+        return;
+    }
+    release(2);
+    EXPECT_STATUS(get(0), TPOOL_DEADLOCK);
+}
+
+static void *loop_that_gets_itself(void *pool)
+{
+    wait_at_gate(1);
+    EXPECT_OK(tpool_for(pool, 2, get_own_call, NULL));
+    return NULL;
+}
+
+TEST(body_gets_its_own_call, "F17", "A body is refused the call that started its loop.")
+{
+    tpool *pool = POOL(.core_threads = 2);
+    other_pool = POOL(.core_threads = 1);
+    start(pool, 0, loop_that_gets_itself, other_pool);
+    release(1);
+    destroy_when_idle(pool);
+}
+
+static void *race_with_own_pool(void *pool)
+{
+    submit_call(pool, 1);
+    submit_call(other_pool, 2);
+    size_t index;
+    EXPECT_OK(tpool_future_wait_any(futures + 1, 2, TPOOL_FOREVER, &index));
+    EXPECT(index, 1);
+    return NULL;
+}
+
+static void get_the_race(tpool *pool)
+{
+    start(other_pool, 0, race_with_own_pool, pool);
+    EXPECT_OK(get(0));
+}
+
+TEST(race_elsewhere_needs_no_call, "F17", "A worker runs no call for another task's wait_any.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 2);
+    EXPECT_OK(submit_task(pool, .number = 1, .then = get_the_race));
+    settle();
+    EXPECT_STATS(pool, "active 1, queued 1");
+    release(12);
+    settle();
+    release(11);
+    destroy_when_idle(pool);
 }
 
 /* ---- Waiting for any future ---- */
@@ -545,8 +711,10 @@ TEST(cancelled_future_has_ended, "F15", "A future that is cancelled ends the wai
     tpool *pool = POOL(.core_threads = 1);
     submit_call(pool, 0);
     submit_call(pool, 1);
+    submit_call(pool, 2);
     size_t index = 9;
     call *waiting = start_call(any_waiter, .data = &index);
+    settle();
     CHECK(tpool_future_cancel(futures[1]));
     EXPECT_OK(result_of(waiting));
     EXPECT(index, 1);

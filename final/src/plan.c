@@ -1,0 +1,167 @@
+/* A call may be queued behind the very threads that wait for it. So before a thread sleeps with no
+ * time limit, it follows its wait from sleeper to sleeper:
+ *
+ *   1. A worker runs a queued call that its own wait needs, if no worker of its pool is free.
+ *   2. If all who could end the wait are asleep too, a worker among them runs a call that one of
+ *      them waits for.
+ *   3. If there is no such worker, one of them gets TPOOL_DEADLOCK.
+ *
+ * The order matters. A task cannot go on until a call that runs on top of it returns, and that is
+ * harmless only if the task needed the call anyway. All of this needs tp_waits_lock.
+ */
+#include "wait.h"
+
+static uint64_t searches; /* each has a number, with which it marks what it has reached */
+
+typedef enum {
+    NEEDED, /* what must happen before the wait can end */
+    USEFUL, /* whatever might lead to its end */
+} search_kind;
+
+typedef struct {
+    search_kind kind;
+    uint64_t number;
+    waiter *first; /* where it began; the others follow by next_reached */
+    waiter *last;
+    bool found_awake;     /* a thread that could end one of those waits */
+    waiter *starved;      /* the first of them that is for a call that has not started */
+    tpool_future *oldest; /* of those calls that the first waiter may run */
+} search;
+
+/* ---- Following the waits ---- */
+
+static void reach(search *self, waiter *next, bool is_beyond_a_call)
+{
+    self->found_awake |= next == NULL;
+    if (next == NULL || next->last_search == self->number)
+        return;
+    next->last_search = self->number;
+    next->is_beyond_a_call = is_beyond_a_call;
+    next->next_reached = NULL;
+    if (self->last != NULL)
+        self->last->next_reached = next;
+    self->last = next;
+}
+
+static void reach_workers(search *self, tpool *pool)
+{
+    if (pool->last_search == self->number)
+        return;
+    pool->last_search = self->number;
+    self->found_awake |= pool->awake > 0;
+    for (waiter *each = pool->sleepers.first; each != NULL; each = each->node.next)
+        reach(self, each, true);
+}
+
+/* A call that has its own new worker is left to it, unless that worker may be held up by a hook. */
+static bool may_take(const search *self, const tpool_future *call)
+{
+    return call->pool == self->first->runs_calls_of &&
+           (call->state == QUEUED || self->kind == USEFUL || self->first->thread->is_in_hook);
+}
+
+static void follow_call(search *self, waiter *from, tpool_future *call)
+{
+    if (call->state == NEW) {
+        self->found_awake = true; /* its submitter */
+    } else if (!has_not_started(call)) {
+        if (self->kind == USEFUL || from->kind != FOR_FIRST_CALL)
+            reach(self, call->holder->asleep_in, true);
+    } else {
+        if (self->kind == USEFUL)
+            reach_workers(self, call->pool);
+        if (self->starved == NULL)
+            self->starved = from;
+        if (may_take(self, call) &&
+            (self->oldest == NULL || call->entry.number < self->oldest->entry.number))
+            self->oldest = call;
+    }
+}
+
+/* A wait for the first of several calls needs none of them for certain. So it counts as needing
+ * only those that have not started, and only for its own task. */
+static void follow(search *self, waiter *from)
+{
+    if (self->kind == NEEDED && from->kind == FOR_FIRST_CALL && from->is_beyond_a_call)
+        return;
+    if (from->thieves != NULL) {
+        for (const thief *each = from->thieves->first; each != NULL; each = each->node.next)
+            reach(self, each->thread->asleep_in, from->is_beyond_a_call);
+    } else if (from->group != NULL) {
+        if (from->group->queued.first != NULL) /* the others would lead to the same workers */
+            follow_call(self, from, from->group->queued.first);
+        for (tpool_future *each = from->group->held.first; each != NULL; each = each->node.next)
+            follow_call(self, from, each);
+    } else {
+        for (size_t i = 0; i < from->count; i++) {
+            if (from->futures[i] != NULL)
+                follow_call(self, from, from->futures[i]);
+        }
+    }
+}
+
+static search search_from(waiter *start, search_kind kind)
+{
+    search self = {.kind = kind, .number = ++searches, .first = start};
+    reach(&self, start, false);
+    for (waiter *each = start; each != NULL; each = each->next_reached)
+        follow(&self, each);
+    return self;
+}
+
+/* ---- Deciding ---- */
+
+/* Does one of the waits that the search has reached want a call of this sleeper's pool? */
+static bool could_help(const waiter *sleeper, const search *all)
+{
+    return sleeper->runs_calls_of != NULL && sleeper->runs_calls_of->last_search == all->number;
+}
+
+/* The wait for a call that cannot start, since the others may only be waiting for that one. Else
+ * the waits form a circle. A group's destroy is the last choice: it then leaves the calls that it
+ * is inside. */
+static waiter *choose_refused(const search *all)
+{
+    waiter *chosen = all->first;
+    for (waiter *each = chosen; each != NULL; each = each->next_to_ask) {
+        if (chosen->kind == FOR_THIEVES ||
+            (chosen->kind == FOR_WHOLE_GROUP && each->kind != FOR_THIEVES))
+            chosen = each;
+    }
+    return all->starved != NULL ? all->starved : chosen;
+}
+
+/* Only a sleeper's own thread can take a call for it. So this wakes it, and it plans again. */
+tpool_future *tp_plan(waiter *self)
+{
+    tpool *home = self->runs_calls_of;
+    tpool_future *needed = home != NULL ? search_from(self, NEEDED).oldest : NULL;
+    if (needed != NULL && (!has_free_worker(home) || tp_self.is_in_hook))
+        return needed;
+    if (needed != NULL)
+        self->is_hopeful = home->is_counted_on = true;
+
+    search all = search_from(self, USEFUL);
+    for (waiter *each = self; each != NULL; each = each->next_reached)
+        each->next_to_ask = each->next_reached; /* the searches below overwrite that */
+    for (waiter *each = self->next_to_ask; each != NULL; each = each->next_to_ask) {
+        if (could_help(each, &all) && !each->is_hopeful && search_from(each, NEEDED).oldest) {
+            tp_wake(each);
+            all.found_awake = true;
+        }
+    }
+    if (all.found_awake)
+        return NULL;
+    if (all.oldest != NULL)
+        return all.oldest;
+
+    waiter *chosen = self;
+    while (chosen != NULL && !could_help(chosen, &all))
+        chosen = chosen->next_to_ask;
+    if (chosen == NULL) {
+        chosen = choose_refused(&all);
+        chosen->status = TPOOL_DEADLOCK;
+    }
+    tp_wake(chosen);
+    return NULL;
+}
