@@ -28,7 +28,8 @@ function stem(name) {
 /^ <[0-9]+><[0-9a-f]+>: / { depth = substr($1, 2) + 0; tag = $NF }
 /^ +<[0-9a-f]+> +DW_AT_name / {
     if (depth == 1) current = $NF
-    else if (tag ~ /variable|parameter/ && depth > depth_of[current, stem($NF)])
+    else if (tag ~ /parameter/) depth_of[current, stem($NF)] = 3 # it may lie in the caller's frame
+    else if (tag ~ /variable/ && depth > depth_of[current, stem($NF)])
         depth_of[current, stem($NF)] = depth
 }
 

@@ -19,7 +19,7 @@ extern procedure __start_tested_destructors[] __attribute__((weak));
 extern procedure __stop_tested_destructors[] __attribute__((weak));
 /* NOLINTEND */
 
-bool is_exiting;
+bool is_exiting, is_last_thread;
 static procedure handlers[MAX_HANDLERS];
 static int handler_count;
 static long exit_at_step;
@@ -58,8 +58,10 @@ static _Noreturn void end_process(int status, hook_site at)
     wait_for((step){.op = EXIT, .at = at}, (blocker){.until = others_have_had_their_chance});
     run.last.cut_off |= steps_taken >= exit_at_step;
     FOR_EACH_THREAD (t)
-        if (t != me && !t->ended)
-            doubt_that("is where a thread still waits when the program ends", t->next.at);
+        if (t != me && !t->joined && !is_last_thread)
+            add_doubt(
+                (doubt){.code = t == world->threads ? at.code : t->started_at,
+                        .what = "leaves a thread unjoined, which the program's end may cut short"});
     end_run(FINISHED);
 }
 

@@ -13,7 +13,9 @@ void check_address(operation op, uintptr_t address, size_t size, const hook_site
         check_heap(op, address, size, at);
     else if (owner != me)
         check_others_stack(op, address, owner, at);
-    if (owner != NULL)
+    bool may_be_a_copy =
+        run.is_program && size >= sizeof(int) && address >= (uintptr_t)START_OF(HEAP);
+    if (owner != NULL || may_be_a_copy)
         watch_unset_local(op, address, size, at);
     watch_pointers(op, address, size, at);
     if (op == WRITE && (owner != me || address >= (uintptr_t)top_of_stack(me))) /* thread-locals */

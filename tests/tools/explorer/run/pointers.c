@@ -26,6 +26,8 @@ static _Thread_local struct {
     const void *code;
 } last_write;
 
+static uint64_t written_values;
+
 static uintptr_t word_at(uintptr_t address)
 {
     uintptr_t word;
@@ -86,8 +88,19 @@ void finish_write(void)
 {
     size_t size = last_write.size;
     last_write.size = 0;
-    if (size > 0 && !are_steps(ACCESSES)) /* or a step may come before the write is made */
-        note_pointers_in(last_write.address, size, 0, &(hook_site){.code = last_write.code});
+    if (size == 0 || are_steps(ACCESSES)) /* then a step may come before the write is made */
+        return;
+    note_pointers_in(last_write.address, size, 0, &(hook_site){.code = last_write.code});
+    for (size_t i = 0; i < size && i < sizeof written_values && run.is_program; i++)
+        written_values = mix(written_values, ((const uint8_t *)last_write.address)[i]); /* NOLINT */
+}
+
+uint64_t take_written_values(void)
+{
+    finish_write();
+    uint64_t hash = written_values;
+    written_values = 0;
+    return hash;
 }
 
 static bool has_ended(uintptr_t target)

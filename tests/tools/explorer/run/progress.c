@@ -68,20 +68,29 @@ static bool is_spinning(const step *next)
     return false;
 }
 
-/* With nothing written elsewhere, a thread's state is its place in the code and its stack. */
-static bool is_in_new_state(void)
+/* 0 if the stack is too deep. */
+uint64_t hash_of_stack(void)
 {
     const char *top =
         me == world->threads && start_of_main != NULL ? start_of_main : top_of_stack(me);
     const char *frame = me->next.at.frame != NULL ? me->next.at.frame : top;
     if (top - frame > DEEPEST_FINGERPRINT)
-        return true;
-    uint64_t fingerprint = mix((uintptr_t)me->next.at.code, (uint64_t)NUMBER_OF(me));
-    fingerprint = mix(fingerprint, (uint64_t)last_write);
+        return 0;
+    uint64_t hash = mix((uintptr_t)me->next.at.code, (uint64_t)NUMBER_OF(me));
     for (uint64_t word; frame < top; frame += sizeof word) {
         memcpy(&word, frame, sizeof word);
-        fingerprint = mix(fingerprint, word);
+        hash = mix(hash, word);
     }
+    return hash;
+}
+
+/* With nothing written elsewhere, a thread's state is its place in the code and its stack. */
+static bool is_in_new_state(void)
+{
+    uint64_t fingerprint = hash_of_stack();
+    if (fingerprint == 0)
+        return true;
+    fingerprint = mix(fingerprint, (uint64_t)last_write);
 
     uint64_t *seen = reserve(FINGERPRINTS, MAX_FINGERPRINTS * sizeof *seen);
     if (fingerprint_count == 0)

@@ -2,6 +2,7 @@
  * chooses. Runs follow one another in one process, and each starts from the same state.
  *
  *   scheduler.c   whose turn it is
+ *   spurious.c    waits that return for no reason
  *   fibers.c      threads that take turns without the kernel
  *   process.c     putting the process back as it was
  *   history.c     a hash that is the same for equivalent orders
@@ -162,6 +163,12 @@ _Noreturn void end_run(ending how);
 extern long steps_taken;
 extern int runs_begun;
 
+/* spurious.c */
+bool may_be_spurious(void);
+void note_spurious_event(void);
+bool repeats_spurious_event(void);
+void end_retry(bool is_blocked); /* when the thread's turn is over */
+
 /* fibers.c */
 void prepare_fibers(void);
 void run_fibers(void); /* returns after leave_fibers */
@@ -186,6 +193,7 @@ void make_progress(void);
 bool count_step(void);  /* true if this thread's turn is over */
 bool seems_stuck(void); /* on the way to a livelock */
 bool is_repeating_itself(void);
+uint64_t hash_of_stack(void);
 void begin_turn(void);
 extern _Thread_local int own_steps;
 extern const char *start_of_main; /* on its stack, if that is not the top */
@@ -248,6 +256,7 @@ void note_pointer(uintptr_t target, uintptr_t holder, const hook_site *at);
 void note_inner_block(uintptr_t top);
 void watch_pointers(operation op, uintptr_t address, size_t size, const hook_site *at);
 void finish_write(void);
+uint64_t take_written_values(void);                /* a hash of them, since the last call */
 void end_lending(uintptr_t bottom, uintptr_t top); /* of a frame */
 
 /* unseen.c */
@@ -284,6 +293,7 @@ void clear_order(order *cleared);
 void *run_test(void *unused);
 _Noreturn void exit_program(int status, hook_site at);
 extern bool is_exiting;
+extern bool is_last_thread; /* main has called pthread_exit, and all the others have ended */
 
 /* strings.c */
 #define TO_THE_END ((size_t)1 << 40)

@@ -17,7 +17,6 @@ KEPT int runs_begun;
 
 long steps_taken;
 static bool just_started;
-static bool used_spurious_event; /* one in a schedule is enough to show a missing loop */
 static bool next_row_is_unusual;
 static bool turn_is_over;
 static int steps_alone; /* that are left to a thread that persists */
@@ -84,7 +83,11 @@ static void note_departure(const choice *made, int option)
 int choose(question asked, thread *const *about, int count)
 {
     bool is_spurious = asked == WHETHER_TO_WAKE || asked == WHETHER_TO_SWAP;
-    if (count == 1 || (is_spurious && used_spurious_event) || world->now.in_bulk ||
+    if (is_spurious && repeats_spurious_event()) {
+        observe(1);
+        return 1;
+    }
+    if (count == 1 || (is_spurious && !may_be_spurious()) || world->now.in_bulk ||
         world->now.no_delays || ends_as != FINISHED)
         return 0;
     if (world->now.one_delay && run.last.departure_count > 0)
@@ -105,7 +108,8 @@ int choose(question asked, thread *const *about, int count)
     note_departure(&next, option);
     if (asked != WHO_MOVES) {
         observe(NUMBER_OF(about[ASKS_WHO(asked) ? option : 0]) + 1);
-        used_spurious_event |= is_spurious;
+        if (is_spurious)
+            note_spurious_event();
         next_row_is_unusual = true;
     }
     return option;
@@ -207,8 +211,10 @@ void wait_for_turn(void)
     bool keeps_turn = just_started && !turn_is_over && can_move(me);
     just_started = false;
     thread *next = keeps_turn || persists() ? me : pick_next();
-    if (next != me)
+    if (next != me) {
+        end_retry(!can_move(me));
         switch_to(next);
+    }
     begin_turn();
 }
 
@@ -222,8 +228,10 @@ void wait_for_first_turn(void)
 void give_up_turn(void)
 {
     finish_write();
+    end_retry(true);
     just_started = turn_is_over = false;
-    if (is_alone(me)) { /* main has called pthread_exit, and this is the last thread */
+    if (is_alone(me)) {
+        is_last_thread = true;
         me->ended = false;
         exit_program(0, (hook_site){0});
     }
@@ -240,6 +248,7 @@ void end_run(ending how)
                  "The program reads its standard input, and every schedule needs the same.\n"
                  "Put the input in a file, which may be empty, and add INPUT=file.");
     }
+    end_retry(how == FINISHED);
     doubt_files_left();
     if (run.is_traced)
         catch_up_trace();

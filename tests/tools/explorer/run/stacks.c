@@ -90,8 +90,6 @@ void check_others_stack(operation op, uintptr_t address, thread *owner, const ho
     if (count > 0)
         compare_with_return(owner, used->returns[count - 1].moment, used->returns[count - 1].code,
                             op, at);
-    if (main_has_returned && owner == world->threads && address < (uintptr_t)start_of_main)
-        doubt_that("uses a local variable of main, which has returned", *at);
     if (address < used->lowest_shared)
         used->lowest_shared = address;
 }

@@ -95,9 +95,10 @@ void watch_unset_local(operation op, uintptr_t address, size_t size, const hook_
         filled = bytes[i] == LOCAL_FILL ? filled + 1 : 0;
     if (filled < size && filled < sizeof(int))
         return;
-    if ((size != 4 && size != 8) || memcmp(bytes, bytes + 1, size - 1) != 0) {
+    if (owner_of_stack(address) == NULL || (size != 4 && size != 8) ||
+        memcmp(bytes, bytes + 1, size - 1) != 0) {
         if (run.is_program)
-            doubt_that("reads a local variable that may not be wholly set", *at);
+            doubt_that("reads a local variable, or a copy of one, that may not be wholly set", *at);
         return;
     }
     /* gcc reads a part of a function's own variable as it fills it, to clear the padding. */

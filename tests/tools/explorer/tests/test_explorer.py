@@ -91,6 +91,21 @@ class Explorer(unittest.TestCase):
         self.fails("main waits for a signal on c", other, main.replace("assert(x);", "") % "")
         self.passes(other, main % "while (!x)")
 
+    def test_code_that_could_tell_two_spurious_wake_ups_from_one(self):
+        other = "LOCK(a); x = 1; pthread_cond_signal(&c); UNLOCK(a);"
+        main = "START(t); LOCK(a); %s assert(x); UNLOCK(a); JOIN(t);"
+        wait = "pthread_cond_wait(&c, &a);"
+        for waits in (
+            f"if (!x) {wait} if (!x) {wait}",
+            f"for (int i = 0; i < 9 && !x; i++) {wait}",
+            f"while (!x && y++ < 9) {wait}",
+        ):
+            with self.subTest(waits):
+                self.assertIn("more than try again", self.passes(other, main % waits))
+        counts_waiters = f"while (!x) {{ y++; int e = {wait} y -= !e; }}"
+        for compiler in ("CC=gcc", "CC=clang"):
+            self.assertIn("every order", self.passes(other, main % counts_waiters, compiler))
+
     def test_either_waiter_may_be_woken(self):
         self.fails(
             "wakes other-2",
@@ -213,12 +228,11 @@ class Explorer(unittest.TestCase):
             ("maps memory", mapped % "PROT_READ", both),
             ("unmaps a part", mapped % "PROT_WRITE" + "munmap(p, 4096);", both),
             ("nearly fills", "_Thread_local char own[99000]; | own[0] = 1;", small),
-            ("still waits", "LOCK(a);", "LOCK(a); START(t);"),
+            ("unjoined", 'puts("done");', "START(t);"),
             ("locks again", "pthread_rwlock_t r; | " + "pthread_rwlock_rdlock(&r);" * 2, both),
             ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
             ("old address or thread id", "", both + "y = t == pthread_self();"),
             ("calls .*longjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
-            ("main, which has returned", "y = *p;", "int z = 1; p = &z; START(t);"),
         ):
             with self.subTest(said):
                 self.assertRegex(self.passes(other, main), f"tell apart.\n.*\n.*{said}")

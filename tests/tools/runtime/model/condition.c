@@ -98,9 +98,9 @@ static void fall_asleep(step wait, time_limit limit)
     record(wait);
     release_mutex(wait.mutex);
     me->wait_number = world->now.waits++;
+    me->next = wait;
     me->woken = choose(WHETHER_TO_WAKE, &me, 2) == 1 ? WAKE_FOR_NO_REASON : NOTHING;
     /* It is a waiter from now on, before any other thread can get the mutex. */
-    me->next = wait;
     me->next.op = WAKE;
     me->blocked_by = (blocker){.until = is_woken, .limit = limit, .is_cancellation_point = true};
 }

@@ -111,6 +111,7 @@ int set_value(pthread_key_t key, const void *value, hook_site at)
 {
     if (!exists(key, at))
         return EINVAL;
+    check_access(WRITE, &values[key].pointer, sizeof value, at);
     values[key].pointer = (void *)value;
     return 0;
 }

@@ -165,6 +165,7 @@ typedef struct thread {
     int (*start_c11)(void *);
     void *arg, *result;
     const char *role; /* if a test has named the start function */
+    const void *started_at;
     bool is_tests_own;
     bool has_id, ended, joined, detached;
     bool cancelled, cancel_disabled, cancel_at_once, was_asynchronous;

@@ -147,6 +147,7 @@ static struct named *find(const char *name)
 MODELLED(sem_t *, sem_open, (const char *name, int flags, ...))
 {
     use_shared_state(CALL, CALLER);
+    check_access(READ, name, strlen(name) + 1, CALLER);
     enter_model();
     struct named *found = find(name);
     int error = found != NULL && (flags & O_CREAT) && (flags & O_EXCL) ? EEXIST : 0;
@@ -175,6 +176,7 @@ MODELLED(sem_t *, sem_open, (const char *name, int flags, ...))
 MODELLED(int, sem_unlink, (const char *name))
 {
     use_shared_state(CALL, CALLER);
+    check_access(READ, name, strlen(name) + 1, CALLER);
     enter_model();
     struct named *found = find(name);
     if (found != NULL)

@@ -91,6 +91,7 @@ int create_thread(pthread_t *id, const pthread_attr_t *attributes, thread plan, 
     if (attributes != NULL)
         pthread_attr_getdetachstate(attributes, &state);
     plan.detached = state == PTHREAD_CREATE_DETACHED;
+    plan.started_at = at.code;
     plan.next = (step){.op = START, .at = at};
 
     enter_model();
