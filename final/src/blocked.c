@@ -46,7 +46,7 @@ static void give_up(blocked_submit *self)
     if (self->status != TPOOL_OK) {
         pool->dropped++;
         pthread_mutex_unlock(&pool->lock);
-        drop_task(self->task);
+        call_user(self->task.drop, self->task.arg);
         tp_lock(&pool->lock);
     }
     count_out(pool, &pool->waiters);

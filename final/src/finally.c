@@ -19,9 +19,7 @@ void tp_call_finally(void (*body)(void *), void *body_arg, void (*finally)(void 
 {
     cleanup self = {finally, arg, tp_generation};
     pthread_cleanup_push(clean_up, &self);
-    if (body != NULL)
-        body(body_arg);
-    exit_if_forked(self.generation);
+    call_user(body, body_arg);
     pthread_cleanup_pop(1);
 }
 

@@ -25,12 +25,12 @@ static inline void exit_if_forked(unsigned generation)
         exit(0);
 }
 
-/* This is user code, like run: hold no lock. */
-static inline void drop_task(tpool_task task)
+/* Calls a run, a drop or a hook, unless it is NULL. Hold no lock. */
+static inline void call_user(void (*function)(void *), void *arg)
 {
     unsigned generation = tp_generation;
-    if (task.drop != NULL)
-        task.drop(task.arg);
+    if (function != NULL)
+        function(arg);
     exit_if_forked(generation);
 }
 

@@ -52,6 +52,13 @@ static bool has_unended(const tpool_group *group)
     return group->queued.first != NULL || group->held.first != NULL;
 }
 
+static tpool_status check_group(const tpool_group *group)
+{
+    if (group == NULL)
+        return TPOOL_BAD_ARGUMENT;
+    return is_inherited(group->generation) ? TPOOL_CLOSED : TPOOL_OK;
+}
+
 tpool_status tpool_group_create(tpool_group **group_out, tpool *pool)
 {
     if (group_out != NULL)
@@ -71,12 +78,9 @@ tpool_status tpool_group_create(tpool_group **group_out, tpool *pool)
 
 tpool_status tpool_group_submit(tpool_group *group, tpool_call call)
 {
-    if (group == NULL || call.run == NULL)
-        return TPOOL_BAD_ARGUMENT;
-    if (is_inherited(group->generation))
-        return TPOOL_CLOSED;
+    tpool_status status = call.run != NULL ? check_group(group) : TPOOL_BAD_ARGUMENT;
     tpool_future *future;
-    return tp_submit_call(group->pool, group, call, &future);
+    return status == TPOOL_OK ? tp_submit_call(group->pool, group, call, &future) : status;
 }
 
 /* ---- Taking the next result ---- */
@@ -106,13 +110,11 @@ static void wait_and_take(void *arg)
 
 tpool_status tpool_group_next(tpool_group *group, tpool_duration timeout, void **result)
 {
-    if (group == NULL)
-        return TPOOL_BAD_ARGUMENT;
+    taker self = {group, timeout, result, check_group(group)};
+    if (self.status != TPOOL_OK)
+        return self.status;
     if (!tp_duration_is_valid(timeout))
         return TPOOL_BAD_DURATION;
-    if (is_inherited(group->generation))
-        return TPOOL_CLOSED;
-    taker self = {group, timeout, result, TPOOL_OK};
     tp_lock(&group->pool->lock);
     if (group->ended.first != NULL) {
         self.status = take_ended(group, result);
@@ -169,6 +171,6 @@ static void close_and_leave(void *arg)
 
 void tpool_group_destroy(tpool_group *group)
 {
-    if (group != NULL && !is_inherited(group->generation))
+    if (check_group(group) == TPOOL_OK)
         tp_try_finally(close_and_wait, close_and_leave, group);
 }

@@ -12,7 +12,7 @@ static void recover(tpool *pool, worker *self)
         take_first_task(self);
         set_state_if_call(self->task, ABANDONED);
         pthread_mutex_unlock(&pool->lock);
-        drop_task(self->task);
+        call_user(self->task.drop, self->task.arg);
         tp_lock(&pool->lock);
         if (self->task.run != NULL) {
             pool->active--;
@@ -60,7 +60,7 @@ static void call_on_exit(void *arg)
     bool got_past_on_start = self->stage != IN_ON_START;
     self->stage = IN_ON_EXIT;
     if (got_past_on_start)
-        tp_call_hook(self, self->pool->factory.settings.on_exit);
+        tp_call_hook(self->pool, self->pool->factory.settings.on_exit);
     self->stage = FINISHED;
 }
 

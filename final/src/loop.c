@@ -57,8 +57,8 @@ static void join(piece *work)
 static void abandon(void *arg)
 {
     loop *self = arg;
-    if (is_inherited(self->home->generation))
-        return;
+    if (tp_self.deque != self->home)
+        return; /* this is a child process, and the loop is its parent's */
     tp_self.is_ending = true;
     lock_and_share(self);
     self->is_abandoned = true;
@@ -96,8 +96,9 @@ static inline bool take_back(loop *self, deque *home)
 
 static inline void run_index(const loop *self, size_t index)
 {
+    unsigned generation = tp_generation;
     self->body(index, self->arg);
-    exit_if_forked(self->home->generation);
+    exit_if_forked(generation);
 }
 
 /* For a loop of which only index 0 has run. */

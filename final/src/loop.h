@@ -44,7 +44,6 @@ typedef struct deque {
 
     /* These never change. */
     tpool *pool;
-    unsigned generation;
     bool is_watched;           /* by a race detector */
     loop *base;                /* the loop of that body, or NULL */
     const thread_state *owner; /* the thread */

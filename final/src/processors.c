@@ -1,7 +1,5 @@
 #define _GNU_SOURCE /* for sched_getaffinity */
 
-#include "processors.h"
-
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -41,6 +39,10 @@ static size_t quota_of(const char *root, const char *group)
     unsigned long long period = strtoull(rest, NULL, 10);
     return quota > 0 && period > 0 ? (size_t)((quota - 1) / period + 1) : SIZE_MAX;
 }
+
+/* How many processors a cgroup (version 2) may keep busy, or SIZE_MAX if it has no limit. The file
+ * `membership` names the group, and `root` is the folder of all groups. The tests call this too. */
+size_t tp_cgroup_quota(const char *membership, const char *root);
 
 size_t tp_cgroup_quota(const char *membership, const char *root)
 {

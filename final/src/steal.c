@@ -15,7 +15,7 @@ void tp_open_deque(tpool *pool, deque *fresh, loop *base)
         tp_share(covered);
         list_remove(&pool->deques, &covered->node);
     }
-    *fresh = (deque){.pool = pool, .generation = tp_generation, .base = base, .current = base};
+    *fresh = (deque){.pool = pool, .base = base, .current = base};
     fresh->is_watched = has_race_detector();
     fresh->owner = &tp_self;
     fresh->outer = tp_self.deque;

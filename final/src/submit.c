@@ -119,7 +119,7 @@ tpool_status tp_submit(tpool *pool, tpool_task task)
 
     if (later.to_run.run != NULL)
         tp_run_on_caller(pool, later.to_run);
-    drop_task(later.to_drop);
+    call_user(later.to_drop.drop, later.to_drop.arg);
     return status;
 }
 

@@ -224,7 +224,7 @@ static void cancel(tpool_timer *timer, entry *cancelled)
     if (cancelled->stage == WAITING)
         free(cancelled);
     pthread_mutex_unlock(&timer->lock);
-    drop_task(task);
+    call_user(task.drop, task.arg);
 }
 
 /* ---- The thread ---- */
@@ -275,6 +275,11 @@ static void *timer_main(void *timer)
 
 /* ---- The public calls ---- */
 
+static bool is_usable(const tpool_timer *timer)
+{
+    return timer != NULL && !is_inherited(timer->generation);
+}
+
 tpool_status tpool_timer_create(tpool_timer **timer_out, tpool *pool)
 {
     if (timer_out != NULL)
@@ -307,7 +312,7 @@ static tpool_status add(tpool_timer *timer, tpool_duration delay, bool repeats, 
         return TPOOL_BAD_ARGUMENT;
     if (!tp_duration_is_valid(delay) || (repeats && delay.amount <= 0))
         return TPOOL_BAD_DURATION;
-    if (is_inherited(timer->generation))
+    if (!is_usable(timer))
         return TPOOL_CLOSED;
     entry *added = malloc(sizeof *added);
     if (added == NULL)
@@ -341,7 +346,7 @@ tpool_status tpool_timer_every(tpool_timer *timer, tpool_duration period, tpool_
 
 bool tpool_timer_cancel(tpool_timer *timer, uint64_t id)
 {
-    if (timer == NULL || is_inherited(timer->generation))
+    if (!is_usable(timer))
         return false;
     tp_lock(&timer->lock);
     entry *found = *slot_of(timer, id);
@@ -368,6 +373,6 @@ static void join_and_leave(void *arg)
 
 void tpool_timer_destroy(tpool_timer *timer)
 {
-    if (timer != NULL && !is_inherited(timer->generation))
+    if (is_usable(timer))
         tp_try_finally(close_timer, join_and_leave, timer);
 }

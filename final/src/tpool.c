@@ -129,8 +129,10 @@ task_queue tp_take_queue(tpool *pool)
 static void drop_the_rest(void *arg)
 {
     task_queue *tasks = arg;
-    while (tasks->length > 0)
-        drop_task(tp_queue_pop(tasks));
+    while (tasks->length > 0) {
+        tpool_task oldest = tp_queue_pop(tasks);
+        call_user(oldest.drop, oldest.arg);
+    }
 }
 
 static void drop_the_rest_and_free(void *tasks)

@@ -66,33 +66,27 @@ static bool wait_for_task(tpool *pool, worker *self)
     return pool->queue.length > 0 && pool->threads <= pool->config.max_threads;
 }
 
-static inline void lock_after_user_code(const worker *self)
-{
-    exit_if_forked(self->generation);
-    tp_lock(&self->pool->lock);
-}
-
 /* Needs the lock, and lets go of it meanwhile: a task may be slow, or may call the pool. */
 static inline void run_task(tpool *pool, worker *self)
 {
     self->stage = IN_TASK;
     set_state_if_call(self->task, TAKEN);
     unlock_and_wake(pool);
-    self->task.run(self->task.arg);
+    call_user(self->task.run, self->task.arg);
     pthread_testcancel(); /* a cancel that was meant for this task must not hit the next */
-    lock_after_user_code(self);
+    tp_lock(&pool->lock);
     finish_task(pool, self->task);
 }
 
-void tp_call_hook(const worker *self, void (*hook)(void *context))
+void tp_call_hook(tpool *pool, void (*hook)(void *context))
 {
     if (hook == NULL)
         return;
-    unlock_and_wake(self->pool);
+    unlock_and_wake(pool);
     tp_self.is_in_hook = true;
-    hook(self->pool->factory.settings.context);
+    call_user(hook, pool->factory.settings.context);
     tp_self.is_in_hook = false;
-    lock_after_user_code(self);
+    tp_lock(&pool->lock);
 }
 
 /* The worker that this one replaces may still hold what on_start is about to open.
@@ -111,7 +105,7 @@ static void work(void *arg)
     tpool *pool = self->pool;
     tp_lock(&pool->lock);
     wait_for_turn(pool);
-    tp_call_hook(self, pool->factory.settings.on_start);
+    tp_call_hook(pool, pool->factory.settings.on_start);
     take_first_task(self);
     if (self->task.run != NULL)
         run_task(pool, self);
@@ -126,7 +120,7 @@ static void work(void *arg)
 static void *worker_main(void *arg)
 {
     worker_start *start = arg;
-    worker self = {start->pool, tp_generation, start, .stage = IN_ON_START};
+    worker self = {start->pool, start, .stage = IN_ON_START};
     tp_self.worker_of = self.pool;
     tp_self.stack_start = stack_position();
     tp_factory_enter_thread(&self.pool->factory, start->number);

@@ -16,7 +16,6 @@ typedef struct {
 
 typedef struct {
     tpool *pool;
-    unsigned generation;
     worker_start *start;
     tpool_task task; /* the one that it holds, or held last; run is NULL if there is none */
     worker_stage stage;
@@ -40,7 +39,7 @@ static inline void finish_task(tpool *pool, tpool_task task)
 }
 
 /* Calls the hook, if there is one. Needs the lock, and lets go of it meanwhile. */
-void tp_call_hook(const worker *self, void (*hook)(void *context));
+void tp_call_hook(tpool *pool, void (*hook)(void *context));
 
 /* The last thing that a worker does. It holds the lock only if its stage is ASLEEP or FINISHED. */
 void tp_leave(void *arg);

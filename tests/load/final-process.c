@@ -652,7 +652,7 @@ TEST(loops_on_two_pools_by_turns, "F14", "A search for work does not slow down w
 }
 #endif
 
-size_t tp_cgroup_quota(const char *membership, const char *root); /* from processors.h */
+size_t tp_cgroup_quota(const char *membership, const char *root); /* from processors.c */
 
 static void write_file(const char *path, const char *text)
 {
