@@ -17,7 +17,8 @@ void check_address(operation op, uintptr_t address, size_t size, const hook_site
         run.is_program && size >= sizeof(int) && address >= (uintptr_t)START_OF(HEAP);
     if (owner != NULL || may_be_a_copy)
         watch_unset_local(op, address, size, at);
-    watch_pointers(op, address, size, at);
+    if (owner != NULL || op != READ || run.is_program)
+        watch_pointers(op, address, size, at);
     if (op == WRITE && (owner != me || address >= (uintptr_t)top_of_stack(me))) /* thread-locals */
         make_progress();
 }

@@ -50,7 +50,7 @@ void note_inner_block(uintptr_t top)
         LENDER(me)->inner_blocks = top;
 }
 
-void note_pointer(uintptr_t target, uintptr_t holder, const hook_site *at)
+void note_pointer(uintptr_t target, uintptr_t holder, const void *code)
 {
     const thread *owner = owner_of_stack(target);
     if (owner == NULL || !is_tested_local(owner, target))
@@ -60,14 +60,14 @@ void note_pointer(uintptr_t target, uintptr_t holder, const hook_site *at)
     if (!stays_in_stack && owner_of_stack(holder) != NULL)
         holder = A_THREAD;
     if (target < from->inner_blocks && !stays_in_stack)
-        doubt_that("shares a local variable, and cannot be told from one of an inner block", *at);
+        doubt_that("shares a local variable, and cannot be told from one of an inner block", (hook_site){.code = code});
     if (stays_in_stack && holder < target) /* that one ends first */
         return;
     for (int i = 0; i < from->count; i++)
         if (from->copies[i].target == target && from->copies[i].holder == holder)
             return;
     if (from->count == MAX_COPIES) {
-        doubt_that("stores more pointers to local variables than can be followed", *at);
+        doubt_that("stores more pointers to local variables than can be followed", (hook_site){.code = code});
         return;
     }
     from->copies[from->count].target = target;
@@ -75,22 +75,22 @@ void note_pointer(uintptr_t target, uintptr_t holder, const hook_site *at)
 }
 
 /* `holder` is 0 if the bytes themselves hold the pointers. */
-static void note_pointers_in(uintptr_t address, size_t size, uintptr_t holder, const hook_site *at)
+static void note_pointers_in(uintptr_t address, size_t size, uintptr_t holder, const void *code)
 {
     if (size == 1 && owner_of_stack(address) == NULL) /* a loop may copy a pointer so */
         address &= -sizeof address, size = sizeof address;
     for (uintptr_t end = address + size; address + sizeof end <= end; address += sizeof end)
         if (owner_of_stack(word_at(address)) != NULL)
-            note_pointer(word_at(address), holder != 0 ? holder : address, at);
+            note_pointer(word_at(address), holder != 0 ? holder : address, code);
 }
 
 void finish_write(void)
 {
     size_t size = last_write.size;
     last_write.size = 0;
-    if (size == 0 || are_steps(ACCESSES)) /* then a step may come before the write is made */
+    if (size == 0 || (run.steps & ACCESSES)) /* then a step may come before the write is made */
         return;
-    note_pointers_in(last_write.address, size, 0, &(hook_site){.code = last_write.code});
+    note_pointers_in(last_write.address, size, 0, last_write.code);
     for (size_t i = 0; i < size && i < sizeof written_values && run.is_program; i++)
         written_values = mix(written_values, ((const uint8_t *)last_write.address)[i]); /* NOLINT */
 }
@@ -125,7 +125,7 @@ void watch_pointers(operation op, uintptr_t address, size_t size, const hook_sit
     if (op == WRITE || op == STORE)
         return;
     if (owner != NULL && owner != me)
-        note_pointers_in(address, size, A_THREAD, at);
+        note_pointers_in(address, size, A_THREAD, at->code);
     if (size == sizeof address && run.is_program && has_ended(word_at(address)))
         doubt_that("reads an old address or thread id, which a new one could equal", *at);
 }

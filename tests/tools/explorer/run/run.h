@@ -252,7 +252,7 @@ bool is_tested_local(const thread *owner, uintptr_t address);
 /* pointers.c. A pointer's holder is the address at which it is stored, or one of these. */
 enum { ANYWHERE = 1, A_THREAD };
 void begin_lending(const thread *t);
-void note_pointer(uintptr_t target, uintptr_t holder, const hook_site *at);
+void note_pointer(uintptr_t target, uintptr_t holder, const void *code);
 void note_inner_block(uintptr_t top);
 void watch_pointers(operation op, uintptr_t address, size_t size, const hook_site *at);
 void finish_write(void);

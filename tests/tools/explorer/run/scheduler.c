@@ -64,7 +64,7 @@ void record(step taken)
     just_started &= taken.op == NOTE;
     add_to_history(&taken);
     if (taken.op == CREATE)
-        note_pointer((uintptr_t)taken.other->arg, A_THREAD, &taken.at);
+        note_pointer((uintptr_t)taken.other->arg, A_THREAD, taken.at.code);
     if (taken.op == END)
         end_stack();
     if (run.is_traced)

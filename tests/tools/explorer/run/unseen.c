@@ -35,7 +35,7 @@ void check_function(const hook_site *at, uintptr_t top)
         if (each->letter == 'c')
             doubt_that("begins a function that copies shared memory unseen, as f(*task) does", *at);
         if (each->letter == 'r' && is_tested_local(me, top)) /* a caller may get an address in it */
-            note_pointer(top - 1, ANYWHERE, at);
+            note_pointer(top - 1, ANYWHERE, at->code);
         if (each->letter == 'u')
             doubt_that("begins a function that may use a variable before it sets it", *at);
     }
