@@ -52,7 +52,7 @@ prepare_for_explorer() {
     if $CC -ftrivial-auto-var-init=pattern -E - </dev/null >/dev/null 2>&1; then
         modelled="$modelled -ftrivial-auto-var-init=pattern"
     fi
-    for_tools="$for_tools -O2 -fno-lto -fno-optimize-sibling-calls -fno-builtin-malloc"
+    for_tools="$for_tools -O2 -fno-pie -fno-lto -fno-optimize-sibling-calls -fno-builtin-malloc"
     scheduler=$(cd tests && echo tools/explorer/run/*.c tools/explorer/report/*.c tools/explorer/search/*.c)
     link_flags="-no-pie -Wl,-z,now"
     sections="--rename-section .text=tested_code --rename-section .init_array=tested_constructors

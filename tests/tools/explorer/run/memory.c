@@ -17,7 +17,7 @@ void check_address(operation op, uintptr_t address, size_t size, const hook_site
         run.is_program && size >= sizeof(int) && address >= (uintptr_t)START_OF(HEAP);
     if (owner != NULL || may_be_a_copy)
         watch_unset_local(op, address, size, at);
-    if (owner != NULL || op != READ || run.is_program)
+    if (run.is_program || owner != NULL || (op != READ && size >= sizeof address))
         watch_pointers(op, address, size, at);
     if (op == WRITE && (owner != me || address >= (uintptr_t)top_of_stack(me))) /* thread-locals */
         make_progress();
@@ -40,7 +40,7 @@ void touch(operation op, const volatile void *address, size_t size, const hook_s
     if (is_own)
         check_own_stack(op, (uintptr_t)address, at);
     bool is_unlocked = me->locks_held == 0 && is_tested_code(at->code);
-    if (are_steps(ACCESSES) && is_unlocked && !is_own && !is_alone(me))
+    if ((run.steps & ACCESSES) && is_unlocked && !is_own && !is_alone(me))
         take_step((step){.op = op, .number = (intptr_t)address, .at = *at});
     if (run.is_traced && is_tested_code(at->code)) {
         catch_up_trace();
