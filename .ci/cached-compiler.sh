@@ -6,7 +6,7 @@ case " $* " in
     compiler=${0##*/}
     [ "$compiler" != cc ] || compiler=gcc # so that the two share their entries
     [ -w "${0%/*}" ] || export CCACHE_READONLY=1 CCACHE_NOSTATS=1 CCACHE_TEMPDIR="${TMPDIR:-/tmp}"
-    CCACHE_DIR=${0%/*}/ccache CCACHE_NOHASHDIR=1 exec ccache "/usr/bin/$compiler" "$@"
+    CCACHE_DIR=${0%/*}/ccache CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 exec ccache "/usr/bin/$compiler" "$@"
     ;;
 esac
 exec "/usr/bin/${0##*/}" "$@"

@@ -27,6 +27,7 @@ quietly debootstrap --variant=minbase --force-check-gpg "$release" "$root"
 rm "$root"/var/cache/apt/archives/*.deb
 # apt in the container treats the mirror as this system's apt does.
 apt-config dump Acquire::http Acquire::Check-Valid-Until >"$root/etc/apt/apt.conf.d/00host"
+echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/no-sync" # as in Debian's own image
 quietly buildah commit --rm "$base" base
 quietly buildah build --build-arg BASE=localhost/base --tag course .devcontainer
 
