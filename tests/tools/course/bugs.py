@@ -101,7 +101,8 @@ def fresh_page() -> str:
 
 def times_race_is_found(bug: Bug) -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        done = bug.run("tsan", Path(scratch), RUN=f"{REPEAT} {RACE_RUNS}")
+        no_names = "symbolize=0"  # nobody reads these reports, and names cost more than a run
+        done = bug.run("tsan", Path(scratch), RUN=f"{REPEAT} {RACE_RUNS}", TSAN_OPTIONS=no_names)
     return sum(result.failure["detected"] for result in done.failures)
 
 
