@@ -60,14 +60,16 @@ void note_pointer(uintptr_t target, uintptr_t holder, const void *code)
     if (!stays_in_stack && owner_of_stack(holder) != NULL)
         holder = A_THREAD;
     if (target < from->inner_blocks && !stays_in_stack)
-        doubt_that("shares a local variable, and cannot be told from one of an inner block", (hook_site){.code = code});
+        doubt_that("shares a local variable, and cannot be told from one of an inner block",
+                   (hook_site){.code = code});
     if (stays_in_stack && holder < target) /* that one ends first */
         return;
     for (int i = 0; i < from->count; i++)
         if (from->copies[i].target == target && from->copies[i].holder == holder)
             return;
     if (from->count == MAX_COPIES) {
-        doubt_that("stores more pointers to local variables than can be followed", (hook_site){.code = code});
+        doubt_that("stores more pointers to local variables than can be followed",
+                   (hook_site){.code = code});
         return;
     }
     from->copies[from->count].target = target;

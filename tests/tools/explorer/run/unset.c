@@ -92,7 +92,7 @@ void watch_unset_local(operation op, uintptr_t address, size_t size, const hook_
     uint8_t *bytes = (uint8_t *)address; /* NOLINT */
     if (!run.is_program && *bytes != LOCAL_FILL)
         return;
-    size_t filled = 0;                   /* bytes in a row */
+    size_t filled = 0; /* bytes in a row */
     for (size_t i = 0; i < size && filled < sizeof(int); i++)
         filled = bytes[i] == LOCAL_FILL ? filled + 1 : 0;
     if (filled < size && filled < sizeof(int))
