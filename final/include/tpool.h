@@ -221,8 +221,9 @@ tpool_status tpool_submit_call(tpool *pool, tpool_call call, tpool_future **futu
  *
  * Tasks and bodies may wait for a call of any pool. With TPOOL_FOREVER, a worker runs a call of its
  * own pool itself if it has not started. While it waits here or in a loop, it may also run one that
- * other waiting threads need. Once such calls are four deep and half of its stack is used, it only
- * waits. TPOOL_DEADLOCK: the call has not ended, and all who could end it wait for each other. */
+ * other waiting threads need, unless it is in a hook. Once such calls are four deep and half of its
+ * stack is used, it only waits. TPOOL_DEADLOCK: the call has not ended, and all who could end it
+ * wait for each other. */
 tpool_status tpool_future_get(tpool_future *future, tpool_duration timeout, void **result);
 
 /* Waits until one of the futures has ended, and stores its index in *index (TPOOL_OK). NULLs in the

@@ -3,12 +3,12 @@
 #include "wait.h"
 
 /* A call counts once the pool has taken it. Nobody waits for a submit, which may itself be waiting
- * for room. */
+ * for room. A wait looks at every held call, so the calls of a dropped queue stay in `queued`. */
 static list *list_for(tpool_group *group, future_state state)
 {
     if (state == DONE || state == CANCELLED)
         return &group->ended;
-    return state == QUEUED ? &group->queued : &group->held;
+    return state == QUEUED || state == ABANDONED ? &group->queued : &group->held;
 }
 
 void tp_move_in_group(tpool_future *future, future_state state)

@@ -76,9 +76,11 @@ static void end(void *arg)
     pool->any_worker_exited = true;
     pool->last_to_leave = pthread_self();
     pool->leaving--;
-    tp_count_worker(pool, -1);
     pool->between_hooks--;
-    pthread_cond_broadcast(&pool->worker_left);
+    tp_offer_turn(pool);
+    tp_count_workers(pool, -1);
+    tp_self.worker_of = NULL;
+    tp_self.has_left = pool;
     if (pool->threads == 0 && pool->leaving == 0 && pool->state != TPOOL_RUNNING)
         tp_advance_state(pool, TPOOL_TERMINATED);
     unlock_and_wake(pool);

@@ -3,7 +3,7 @@
  *
  *   1. A worker runs a queued call that its own wait needs, if no worker of its pool is free.
  *   2. If all who could end the wait are asleep too, a worker among them runs a call that one of
- *      them waits for.
+ *      them waits for. The newest wait comes first, so work that has begun ends before more begins.
  *   3. If there is no such worker, one of them gets TPOOL_DEADLOCK.
  *
  * The order matters. A task cannot go on until a call that runs on top of it returns, and that is
@@ -25,7 +25,8 @@ typedef struct {
     waiter *last;
     bool found_awake;     /* a thread that could end one of those waits */
     waiter *starved;      /* the first of them that is for a call that has not started */
-    tpool_future *oldest; /* of those calls that the first waiter may run */
+    tpool_future *to_run; /* the best of those calls that may be run */
+    waiter *wanted_by;
 } search;
 
 /* ---- Following the waits ---- */
@@ -53,11 +54,23 @@ static void reach_workers(search *self, tpool *pool)
         reach(self, each, true);
 }
 
-/* A call that has its own new worker is left to it, unless that worker may be held up by a hook. */
-static bool may_take(const search *self, const tpool_future *call)
+static waiter *helper_in(const tpool *pool)
 {
-    return call->pool == self->first->runs_calls_of &&
-           (call->state == QUEUED || self->kind == USEFUL || self->first->thread->is_in_hook);
+    waiter *each = pool->sleepers.first;
+    while (each != NULL && each->runs_calls_of == NULL)
+        each = each->node.next;
+    return each;
+}
+
+/* Under 1, a call that has its own new worker is left to it. */
+static bool is_best_to_run(const search *self, const waiter *from, const tpool_future *call)
+{
+    bool is_oldest = self->to_run == NULL || call->entry.number < self->to_run->entry.number;
+    if (self->kind == NEEDED)
+        return is_oldest && call->state == QUEUED && call->pool == self->first->runs_calls_of;
+    if (self->to_run != NULL && from != self->wanted_by)
+        return from->began > self->wanted_by->began && helper_in(call->pool) != NULL;
+    return is_oldest && helper_in(call->pool) != NULL;
 }
 
 static void follow_call(search *self, waiter *from, tpool_future *call)
@@ -72,9 +85,10 @@ static void follow_call(search *self, waiter *from, tpool_future *call)
             reach_workers(self, call->pool);
         if (self->starved == NULL)
             self->starved = from;
-        if (may_take(self, call) &&
-            (self->oldest == NULL || call->entry.number < self->oldest->entry.number))
-            self->oldest = call;
+        if (is_best_to_run(self, from, call)) {
+            self->to_run = call;
+            self->wanted_by = from;
+        }
     }
 }
 
@@ -135,8 +149,10 @@ static waiter *choose_refused(const search *all)
 tpool_future *tp_plan(waiter *self)
 {
     tpool *home = self->runs_calls_of;
-    tpool_future *needed = home != NULL ? search_from(self, NEEDED).oldest : NULL;
-    if (needed != NULL && (!has_free_worker(home) || tp_self.is_in_hook))
+    if (self->began == 0)
+        self->began = ++searches;
+    tpool_future *needed = home != NULL ? search_from(self, NEEDED).to_run : NULL;
+    if (needed != NULL && !has_free_worker(home))
         return needed;
     if (needed != NULL)
         self->is_hopeful = home->is_counted_on = true;
@@ -145,23 +161,19 @@ tpool_future *tp_plan(waiter *self)
     for (waiter *each = self; each != NULL; each = each->next_reached)
         each->next_to_ask = each->next_reached; /* the searches below overwrite that */
     for (waiter *each = self->next_to_ask; each != NULL; each = each->next_to_ask) {
-        if (could_help(each, &all) && !each->is_hopeful && search_from(each, NEEDED).oldest) {
+        if (could_help(each, &all) && !each->is_hopeful && search_from(each, NEEDED).to_run) {
             tp_wake(each);
             all.found_awake = true;
         }
     }
     if (all.found_awake)
         return NULL;
-    if (all.oldest != NULL)
-        return all.oldest;
+    if (all.to_run != NULL && all.to_run->pool == home)
+        return all.to_run;
 
-    waiter *chosen = self;
-    while (chosen != NULL && !could_help(chosen, &all))
-        chosen = chosen->next_to_ask;
-    if (chosen == NULL) {
-        chosen = choose_refused(&all);
+    waiter *chosen = all.to_run != NULL ? helper_in(all.to_run->pool) : choose_refused(&all);
+    if (all.to_run == NULL)
         chosen->status = TPOOL_DEADLOCK;
-    }
     tp_wake(chosen);
     return NULL;
 }

@@ -32,6 +32,7 @@
 /* What the library knows about a thread. All zeros is one that has nothing to do with any pool. */
 typedef struct thread_state {
     tpool *worker_of;
+    const tpool *has_left; /* as a worker; the destructors of its keys run after that */
     bool is_in_hook;
     bool is_ending;               /* it is in the cleanup of one of its loops */
     uintptr_t stack_start;        /* of a worker */
@@ -73,6 +74,8 @@ struct tpool {
     size_t stand_ins;     /* extra workers that started only because others were in bodies */
     size_t leaving;       /* workers that threads no longer counts, and that are in on_exit */
     size_t between_hooks; /* workers from the start of on_start to the end of on_exit */
+    size_t held_back;     /* new workers that wait for their turn, and so are not awake */
+    uint64_t turns;       /* how often those have been told to look again */
     size_t peak_threads;
     size_t threads_started;
     size_t waiters;    /* calls that are asleep in the pool */
@@ -142,8 +145,11 @@ static inline tpool_task pop_task(tpool *pool)
 /* Has the pool's sleepers plan again. Needs the lock. */
 void tp_wake_sleepers(tpool *pool);
 
-/* Adds 1 or -1 to the workers that are awake. Needs the lock. */
-void tp_count_worker(tpool *pool, int change);
+/* Adds to the number of workers that are awake. Needs the lock. */
+void tp_count_workers(tpool *pool, int change);
+
+/* Wakes the new workers that wait for their turn to call on_start. Needs the lock. */
+void tp_offer_turn(tpool *pool);
 
 /* While there may be work and a worker is idle, some worker must be waking. Whoever may have made
  * that false, by adding work or by waking up to take some, unlocks with this. */

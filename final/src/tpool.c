@@ -89,7 +89,7 @@ static tpool_status resize(tpool *pool, size_t core_threads, size_t max_threads)
     atomic_store(&pool->work_wanted, true);
     atomic_fetch_add(&pool->interruptions, 1);
     tp_idle_wake_all(&pool->idle);
-    pthread_cond_broadcast(&pool->worker_left);
+    tp_offer_turn(pool);
     status = start_core_workers(pool, pool->active + pool->helpers + pool->queue.length);
     tp_admit_blocked(pool);
     return status;
@@ -317,7 +317,7 @@ tpool_status tpool_destroy(tpool *pool)
 {
     if (pool == NULL)
         return TPOOL_OK;
-    if (tp_works_for(pool) || tp_is_running_on_caller(pool))
+    if (tp_works_for(pool) || tp_is_running_on_caller(pool) || tp_self.has_left == pool)
         return TPOOL_DEADLOCK;
 
     lock_pool(pool);

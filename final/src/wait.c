@@ -48,7 +48,7 @@ void tp_wake_sleepers(tpool *pool)
     pthread_mutex_unlock(&tp_waits_lock);
 }
 
-void tp_count_worker(tpool *pool, int change)
+void tp_count_workers(tpool *pool, int change)
 {
     tp_lock(&tp_waits_lock);
     pool->awake += (size_t)change;
@@ -86,7 +86,8 @@ static void stop_sleeping(void *arg)
 void tp_sleep(void *arg)
 {
     waiter *self = arg;
-    tpool *home = self->give_up_at == NEVER && tp_may_run_calls() ? tp_self.worker_of : NULL;
+    bool may_run = self->give_up_at == NEVER && tp_may_run_calls() && !tp_self.is_in_hook;
+    tpool *home = may_run ? tp_self.worker_of : NULL;
     tpool_future *to_run = NULL;
     tp_cond_init_monotonic(&self->news);
     if (home != NULL)

@@ -93,9 +93,24 @@ void tp_call_hook(tpool *pool, void (*hook)(void *context))
  * Needs the lock. */
 static void wait_for_turn(tpool *pool)
 {
-    while (pool->leaving > 0 && pool->between_hooks >= pool->config.max_threads)
-        pthread_cond_wait(&pool->worker_left, &pool->lock);
+    while (pool->leaving > 0 && pool->between_hooks >= pool->config.max_threads) {
+        pool->held_back++;
+        tp_count_workers(pool, -1);
+        for (uint64_t turn = pool->turns; turn == pool->turns;)
+            pthread_cond_wait(&pool->worker_left, &pool->lock);
+    }
     pool->between_hooks++;
+}
+
+/* They count as awake at once, for the same reason as in tp_wake. */
+void tp_offer_turn(tpool *pool)
+{
+    if (pool->held_back == 0)
+        return;
+    tp_count_workers(pool, (int)pool->held_back);
+    pool->held_back = 0;
+    pool->turns++;
+    pthread_cond_broadcast(&pool->worker_left);
 }
 
 /* Returns with the lock, held since the decision to leave. */
@@ -142,7 +157,7 @@ tpool_status tp_start_worker(tpool *pool, tpool_task first_task)
     }
     pool->threads_started++;
     pool->threads++;
-    tp_count_worker(pool, 1);
+    tp_count_workers(pool, 1);
     if (pool->threads > pool->peak_threads)
         pool->peak_threads = pool->threads;
     if (first_task.run != NULL)

@@ -677,6 +677,132 @@ TEST(race_elsewhere_needs_no_call, "F17", "A worker runs no call for another tas
     destroy_when_idle(pool);
 }
 
+static void ask(tpool *pool, void *(*run)(void *), void *arg)
+{
+    tpool_future *future;
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = run, .arg = arg}, &future));
+    EXPECT_OK(tpool_future_get(future, TPOOL_FOREVER, NULL));
+    tpool_future_free(future);
+}
+
+static void *do_nothing(void *arg)
+{
+    return arg;
+}
+
+static void *ask_the_other_pool(void *arg)
+{
+    ask(other_pool, do_nothing, NULL);
+    return arg;
+}
+
+static _Thread_local int items_on_stack;
+
+static void *run_item(void *pool)
+{
+    CHECK(++items_on_stack <= 2);
+    ask(pool, ask_the_other_pool, NULL);
+    items_on_stack--;
+    return NULL;
+}
+
+static void fan_out(tpool *pool)
+{
+    tpool_group *group;
+    EXPECT_OK(tpool_group_create(&group, other_pool));
+    for (int i = 0; i < 3; i++)
+        EXPECT_OK(tpool_group_submit(group, (tpool_call){.run = run_item, .arg = pool}));
+    for (int i = 0; i < 3; i++)
+        EXPECT_OK(tpool_group_next(group, TPOOL_FOREVER, NULL));
+    tpool_group_destroy(group);
+}
+
+TEST(newest_wait_first, "F17", "Calls that wait for another pool do not pile up on one stack.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    EXPECT_OK(submit_task(pool, .number = 1, .then = fan_out));
+    destroy_when_idle(pool);
+}
+
+/* ---- Waits before a worker's first task, and after its last ---- */
+
+static _Thread_local bool is_in_hook;
+
+/* Only the first hook asks. */
+static void ask_in_hook(void *asked)
+{
+    if (counter_get(asked) > 0)
+        return;
+    counter_add(asked, 1);
+    is_in_hook = true;
+    release(1);
+    ask_the_other_pool(NULL);
+    is_in_hook = false;
+}
+
+static void *expect_no_hook(void *arg)
+{
+    CHECK(!is_in_hook);
+    return arg;
+}
+
+static void *ask_twice(void *pool)
+{
+    ask(pool, expect_no_hook, NULL);
+    wait_at_gate(1);
+    ask(pool, expect_no_hook, NULL);
+    return NULL;
+}
+
+static void ask_beside_a_hook(tpool *pool)
+{
+    other_pool = POOL(.core_threads = 1);
+    ask(other_pool, ask_twice, pool);
+    destroy_when_idle(pool);
+}
+
+TEST(hook_helps_nobody, "F17", "No other thread's call runs inside on_start.")
+{
+    static counter asked;
+    ask_beside_a_hook(
+        POOL(.core_threads = 1, .thread_factory = {.on_start = ask_in_hook, .context = &asked}));
+}
+
+TEST(new_worker_waits_for_hook, "F17",
+     "A worker that waits for an on_exit does not count as awake.")
+{
+    static counter asked;
+    ask_beside_a_hook(POOL(.max_threads = 1, .keep_alive = SECS(0),
+                           .thread_factory = {.on_exit = ask_in_hook, .context = &asked}));
+}
+
+static pthread_key_t key;
+
+static void ask_in_destructor(void *pool)
+{
+    ask(pool, held_call, &gates[0]);
+    CHECK(counter_get(&thread_of_call) != thread_number());
+    EXPECT_STATUS(tpool_destroy(pool), TPOOL_DEADLOCK);
+    release(1);
+}
+
+static void set_key(tpool *pool)
+{
+    pthread_setspecific(key, pool);
+}
+
+TEST(destructor_is_no_worker, "F17", "A worker that has left runs no call in a key's destructor.")
+{
+    tpool *pool = POOL(.max_threads = 1, .keep_alive = SECS(0));
+    pthread_key_create(&key, ask_in_destructor);
+    release(10);
+    EXPECT_OK(submit_task(pool, .number = 2, .then = set_key));
+    wait_at_gate(1);
+    destroy(pool);
+    pthread_key_delete(key);
+}
+
 /* ---- Waiting for any future ---- */
 
 /* For start_call. `number` is the timeout in seconds, and 0 is none. */
@@ -817,27 +943,6 @@ TEST(free_worker_takes_another, "F15", "If that worker takes another task, the w
     settle();
     EXPECT_STATS(pool, "active 1, queued 0");
     finish(pool);
-}
-
-static void race_in_a_hook(void *unused)
-{
-    (void)unused;
-    if (futures[0] != NULL)
-        return;
-    submit_call(other_pool, 0);
-    EXPECT_OK(any_waiter((call_plan){.data = &(size_t){0}}));
-}
-
-TEST(hook_waits_for_any, "F15", "A call whose new worker waits for this on_exit is run here.")
-{
-    other_pool =
-        POOL(.max_threads = 1, .keep_alive = SECS(0), .thread_factory.on_exit = race_in_a_hook);
-    release(10);
-    EXPECT_OK(submit(other_pool, 1));
-    settle();
-    EXPECT_STATS(other_pool, "threads 0, completed 2");
-    destroy(other_pool);
-    free_futures();
 }
 
 TEST(none_is_passed_over, "F15", "Each future that has ended is named in time.")
