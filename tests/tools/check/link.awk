@@ -1,18 +1,21 @@
 # Decides what link.sh does with each name. The inputs are explorer/calls.txt, and then nm's list of
 # the global names in the tools, in tests.o and in tested.o. It writes three files in `scratch`:
 # tests.options and tested.options for objcopy, and calls, with a line of stubs.h for each call of
-# the tested code that is neither ours nor private. Only the explorer cares about the shared ones.
+# the tested code that is neither ours nor private. Only the explorer cares about those that are
+# shared, or that a program makes to a model that is not exact.
 
 NR == FNR {
     if (/^\[[a-z]+\]$/) section = toupper(substr($0, 2, length - 2))
-    else if (/^[^#]/) { patterns[++pattern_count] = "^(" $0 ")$"; kinds[pattern_count] = section }
+    else if (/^[^#]/) patterns[section] = patterns[section] (patterns[section] ? "|" : "") $0
     next
 }
 
-function kind_of(name,    i) {
-    for (i = 1; i <= pattern_count; i++)
-        if (name ~ patterns[i]) return kinds[i]
-    return "REFUSED"
+function is_in(section, name) {
+    return name ~ "^(" patterns[section] ")(64)?$"
+}
+
+function kind_of(name) {
+    return is_in("PRIVATE", name) ? "PRIVATE" : is_in("SHARED", name) ? "SHARED" : "REFUSED"
 }
 
 function redirect(name, options) {
@@ -41,7 +44,8 @@ object == "tests.o:" {
 
 object == "tested.o:" {
     if (is_defined) next
-    if (is_modelled && (has_tests || !is_heap)) redirect(name, tested)
+    if (is_modelled && !has_tests && !is_heap && !is_in("EXACT", name)) print "INEXACT( " name " )" >calls
+    else if (is_modelled && (has_tests || !is_heap)) redirect(name, tested)
     else if (!(name in tool_with) && !(name in in_tests) && kind_of(name) != "PRIVATE")
         if (explores || kind_of(name) == "REFUSED") print kind_of(name) "( " name " )" >calls
     next

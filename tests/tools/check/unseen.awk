@@ -28,20 +28,21 @@ function stem(name) {
 /^ <[0-9]+><[0-9a-f]+>: / { depth = substr($1, 2) + 0; tag = $NF }
 /^ +<[0-9a-f]+> +DW_AT_name / {
     if (depth == 1) current = $NF
-    else if (tag ~ /parameter/) depth_of[current, stem($NF)] = 3 # it may lie in the caller's frame
+    else if (tag ~ /parameter/) depth_of[current, stem($NF)] = 2.5 # it may lie in the caller's frame
     else if (tag ~ /variable/ && depth > depth_of[current, stem($NF)])
         depth_of[current, stem($NF)] = depth
 }
 
 function keeps_no_address(callee) {
     return !(callee in places) &&
-        callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|printf$/
+        callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|(printf|scanf|puts|str(len|n?cmp)|memcmp)$/
 }
 
 function lend(name,    depth) {
     is_lent[name] = 1
     depth = name ~ /^D\.|compoundliteral/ ? 3 : depth_of[current, stem(name)]
     if (depth > 2) report("b")
+    if (depth >= 3) report("e")
     if (depth > 0 && may_return_address) report("r")
 }
 
@@ -63,6 +64,8 @@ function lend(name,    depth) {
 /^;; Function / { current = $3; is_gimple = 1 }
 is_gimple && /^[a-z_A-Z].* \(.*\)$/ { may_return_address = /^(struct |union |[^(]*(\*|intptr))/ }
 is_gimple && /^  .*\[value-expr/ && match($0, /[A-Za-z_0-9]+\[/) { lend(substr($0, RSTART, RLENGTH - 1)) }
+
+/__builtin_alloca \(| = alloca i8, i64/ { lend("D.") } # it has no name, and may be returned
 
 is_gimple && /^  / {
     if ($3 == ".DEFERRED_INIT") {

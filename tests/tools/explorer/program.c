@@ -9,6 +9,8 @@
 
 int tested_main(int argc, char **argv, char **environment); /* the build gives main this name */
 
+/* The program may change these, and each run puts them back. */
+static char words[4096];
 static char name[] = "program";
 static char *argv[MAX_ARGUMENTS + 1] = {name};
 static int argc = 1;
@@ -17,11 +19,12 @@ __attribute__((constructor)) static void read_arguments(void)
 {
     run.is_program = true;
     const char *given = getenv("ARGS");
+    size_t length = (size_t)snprintf(words, sizeof words, "%s", given != NULL ? given : "");
     char *rest;
-    char *word = strtok_r(strdup(given != NULL ? given : ""), " ", &rest); /* NOLINT: argv */
-    for (; word != NULL; word = strtok_r(NULL, " ", &rest)) {
-        if (argc == MAX_ARGUMENTS) {
-            fprintf(stderr, "ARGS has more than %d words.\n", MAX_ARGUMENTS - 1);
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        if (argc == MAX_ARGUMENTS || length >= sizeof words) {
+            fprintf(stderr, "ARGS has more than %d words or %zu bytes.\n", MAX_ARGUMENTS - 1,
+                    sizeof words - 1);
             exit(2);
         }
         argv[argc++] = word;
@@ -35,14 +38,11 @@ __attribute__((noinline)) static int call_main(void)
     char room[ROOM_FOR_EXIT];
     __asm__ volatile("" : : "r"(room) : "memory");
     start_of_main = room;
-    char *words[MAX_ARGUMENTS + 1] = {0}; /* copies, which the program may change */
-    for (int i = 0; i < argc; i++)
-        words[i] = strdup(argv[i]);
     size_t size = sizeof *environ;
     for (char **each = environ; *each != NULL; each++)
         size += sizeof *environ;
     environ = memcpy(malloc(size), environ, size); /* NOLINT: this malloc never fails */
-    return tested_main(argc, memcpy(argv, words, sizeof words), environ);
+    return tested_main(argc, argv, environ);
 }
 
 TEST(program, "", "")

@@ -49,7 +49,10 @@ static void print_doubt(FILE *file, const doubt *about)
     fprintf(file, "  %s ", short_place(where));
     if (about->call != NULL)
         fprintf(file, "calls %s, which ", about->call);
-    fprintf(file, "%s: %s\n", about->what, source_line(where));
+    if (strcmp(source_line(where), "{") == 0)
+        fprintf(file, "%s.\n", about->what);
+    else
+        fprintf(file, "%s: %s\n", about->what, source_line(where));
     where = look_up(about->origin);
     if (where.file != NULL)
         fprintf(file, "  %s allocated it: %s\n", short_place(where), source_line(where));

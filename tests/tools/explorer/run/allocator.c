@@ -178,6 +178,8 @@ void *memalign(size_t alignment, size_t size)
 
 int posix_memalign(void **address, size_t alignment, size_t size)
 {
+    if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0)
+        return EINVAL;
     check_access(WRITE, address, sizeof *address, HERE_IN_PROGRAM);
     *address = allocate_unset(alignment, size, HERE_IN_PROGRAM);
     return *address == NULL ? ENOMEM : 0;
@@ -198,6 +200,10 @@ void free(void *address)
 
 void *realloc(void *old, size_t size)
 {
+    if (old != NULL && size == 0) { /* as in glibc */
+        free_block(old, HERE_IN_PROGRAM);
+        return NULL;
+    }
     void *address = allocate_unset(0, size, HERE_IN_PROGRAM);
     if (address != NULL && old != NULL) {
         size_t old_size = header_of(old)->size;
@@ -218,6 +224,8 @@ MODELLED(void *, mmap,
         refuse_call("mmap in this way", __builtin_return_address(0));
     if (!(flags & MAP_ANONYMOUS))
         use_shared_state(USE_FILE, HERE_IN_PROGRAM);
+    if (!(flags & MAP_ANONYMOUS) && (flags & MAP_SHARED))
+        only_pretend(CALLER);
     if (!(flags & MAP_ANONYMOUS) || !(protection & PROT_WRITE))
         doubt_that("maps memory, and gets a plain copy in its place", HERE_IN_PROGRAM);
     void *pages = allocate(PAGE, (size + PAGE - 1) & -PAGE, 0);

@@ -51,7 +51,8 @@ static void finish(const step *done, size_t size, int how, int64_t before, int64
     else if (done->op != STORE)
         merge_order(&brought, *carried);
     watch_access(writes ? STORE : LOAD, address, size, &done->at);
-    if (done->op == STORE) /* an update passes on what earlier stores released; a store does not */
+    /* What earlier stores released is passed on by an update, and by a store of the same thread. */
+    if (writes && take_over_atomic(address) && done->op == STORE)
         clear_order(carried);
     if (writes && releases(how))
         give_order(carried);

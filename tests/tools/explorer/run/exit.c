@@ -7,7 +7,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#define MAX_HANDLERS 64
+#define MAX_HANDLERS 128
 #define LAST_STEPS 500 /* that other threads get before the program ends, if they do not block */
 
 /* The build moves the tested code's constructors and destructors here, to be part of each run. */
@@ -19,7 +19,7 @@ extern procedure __start_tested_destructors[] __attribute__((weak));
 extern procedure __stop_tested_destructors[] __attribute__((weak));
 /* NOLINTEND */
 
-bool is_exiting, is_last_thread;
+bool is_exiting, is_in_exit_handler, is_last_thread;
 static procedure handlers[MAX_HANDLERS];
 static int handler_count;
 static long exit_at_step;
@@ -55,6 +55,7 @@ static _Noreturn void end_process(int status, hook_site at)
     if (exit_at_step == 0)
         exit_at_step = steps_taken + LAST_STEPS;
     is_exiting = true;
+    is_in_exit_handler = false;
     wait_for((step){.op = EXIT, .at = at}, (blocker){.until = others_have_had_their_chance});
     run.last.cut_off |= steps_taken >= exit_at_step;
     FOR_EACH_THREAD (t)
@@ -68,7 +69,7 @@ static _Noreturn void end_process(int status, hook_site at)
 void exit_program(int status, hook_site at)
 {
     static bool destructors_have_run;
-    is_exiting = true;
+    is_exiting = is_in_exit_handler = true;
     me->cancel_disabled = true;
     while (handler_count > 0)
         handlers[--handler_count]();
@@ -84,7 +85,7 @@ MODELLED(int, atexit, (procedure handler))
 {
     use_shared_state(CALL, CALLER);
     if (handler_count == MAX_HANDLERS)
-        return -1;
+        reach_limit("The limit is 128 exit handlers.");
     handlers[handler_count++] = handler;
     return 0;
 }

@@ -208,9 +208,12 @@ int launch_thread(thread *launched, pthread_t *id, const pthread_attr_t *attribu
     if (own->size_asked >= IMPOSSIBLE_STACK)
         return EAGAIN;
 
-    /* A thread never gets less than the default, since the explorer's calls need room too.
-     * stacks.c holds it to the size that was asked for. */
-    size_t size = own->size_asked > DEFAULT_STACK ? own->size_asked : DEFAULT_STACK;
+    if (own->size_asked > LARGEST_STACK && run.is_program)
+        add_doubt((doubt){.code = launched->started_at,
+                          .what = "asks for a stack that a system may refuse"});
+
+    /* The explorer's frames are larger. stacks.c holds a thread to the size that was asked for. */
+    size_t size = 3 * (own->size_asked > DEFAULT_STACK ? own->size_asked : DEFAULT_STACK);
     size = ((run.is_program ? size : TESTS_STACK) + locals.size + MEGABYTE - 1) & -MEGABYTE;
     if (size >= STACK_SLOT)
         size = STACK_SLOT - MEGABYTE;

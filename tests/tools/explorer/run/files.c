@@ -21,7 +21,8 @@ static void read_arguments(const char *format, va_list given, hook_site at)
         size_t most = TO_THE_END;
         for (c++; *c != '\0' && strchr("-+ #'0123456789.*hlLjzt", *c) != NULL; c++) {
             int number = *c == '*' ? va_arg(arguments, int) : atoi(c);
-            most = c[-1] == '.' && number >= 0 ? (size_t)number : most;
+            if (*c == '.' || c[-1] == '.') /* a dot alone means 0 */
+                most = number >= 0 ? (size_t)number : TO_THE_END;
         }
         if (*c == '$' || *c == 'n' || (*c == 's' && c[-1] == 'l'))
             doubt_call(at);

@@ -15,6 +15,7 @@ void use_shared_state(operation op, hook_site at)
     static uint64_t history; /* one for all, since two names may mean the same file */
     if (me == NULL)
         return;
+    calls_in_a_row += op != READ_CLOCK;
     if (!is_alone(me))
         take_and_record((step){.op = op, .text = at.name, .at = at}, (blocker){0});
     if (op != READ_CLOCK) /* the time that it gives is in the history */
@@ -39,7 +40,7 @@ void doubt_call(hook_site at)
         add_doubt((doubt){at.code, "uses memory that the explorer cannot see", .call = at.name});
 }
 
-/* stubs.h calls this, for a call that has no model. */
+/* stubs.h calls these two. */
 void before_unseen_call(const char *name, const void *code, const void *frame);
 void before_unseen_call(const char *name, const void *code, const void *frame)
 {
@@ -48,6 +49,21 @@ void before_unseen_call(const char *name, const void *code, const void *frame)
         return;
     use_shared_state(CALL, at);
     doubt_call(at);
+}
+
+void before_inexact_call(const char *name, const void *code, const void *frame);
+void before_inexact_call(const char *name, const void *code, const void *frame)
+{
+    (void)frame;
+    name += strncmp(name, "__isoc", 6) == 0 ? strlen("__isoc99_") : 0;
+    if (run.last.inexact.code == NULL)
+        run.last.inexact = (doubt){code, "has a model that is not exact", .call = name};
+}
+
+void only_pretend(hook_site at)
+{
+    if (run.is_program)
+        run.last.pretended = at.name;
 }
 
 /* NOLINTBEGIN: each is just as unsafe as the function that the program asked for */
@@ -73,7 +89,8 @@ static char shared_seed;
 FORWARDED(double, drand48, (void), (), WRITES(&shared_seed))
 FORWARDED(long, lrand48, (void), (), WRITES(&shared_seed))
 FORWARDED(int, rand_r, (unsigned *seed), (seed), WRITES(seed))
-FORWARDED(double, erand48, (unsigned short seed[3]), (seed), WRITES(seed))
+FORWARDED(double, erand48, (unsigned short seed[3]), (seed),
+          touch(WRITE, seed, 3 * sizeof *seed, &at))
 
 /* ---- The environment has no lock either ---- */
 
@@ -128,6 +145,8 @@ SETS_TO(pthread_attr_setdetachstate, pthread_attr_t, int)
 SETS_TO(pthread_attr_setstacksize, pthread_attr_t, size_t)
 SETS_TO(pthread_mutexattr_settype, pthread_mutexattr_t, int)
 SETS_TO(pthread_condattr_setclock, pthread_condattr_t, clockid_t)
+FORWARDED(int, pthread_attr_setstack, (pthread_attr_t * set, void *stack, size_t size),
+          (set, stack, size), WRITES(set), only_pretend(at))
 FORWARDED(int, pthread_attr_getstacksize, (const pthread_attr_t *from, size_t *size), (from, size),
           READS(from), WRITES(size))
 FORWARDED(int, fesetenv, (const fenv_t *from), (from), if (from != FE_DFL_ENV) READS(from))

@@ -90,6 +90,7 @@ static void end_number(const char *text, char *end, char **end_out, hook_site at
 #define NUMBER(type, name, parameters, arguments)                                                  \
     MODELLED(type, name, parameters)                                                               \
     {                                                                                              \
+        touch(READ, text, 1, &HERE_IN_PROGRAM);                                                    \
         char *end = (char *)text;                                                                  \
         type value = name arguments;                                                               \
         end_number(text, end, end_out, HERE_IN_PROGRAM);                                           \
@@ -128,6 +129,8 @@ static char *next_token(char *text, const char *separators, char **rest, hook_si
     check_access(READ, start, *rest != NULL ? (size_t)(*rest - start) : 0, at);
     if (token != NULL && token + strlen(token) < *rest)
         check_access(WRITE, token + strlen(token), 1, at);
+    else if (token != NULL)
+        check_access(READ, token + strlen(token), 1, at);
     return token;
 }
 

@@ -33,7 +33,7 @@ KEPT static int loaded_count;
 KEPT static int streams[3], own_streams[3]; /* standard input, output and error */
 KEPT static int nowhere;
 KEPT static bool has_input;
-KEPT static int first_free_file = 120;
+KEPT static int first_free_file = 24; /* above those that a shell or make passes on */
 
 /* ---- Regions ---- */
 

@@ -16,6 +16,7 @@
 
 const char *start_of_main;
 _Thread_local int own_steps;
+_Thread_local uint64_t calls_in_a_row;
 static int64_t turn_ends, last_write, last_new_state, effort_in_bulk;
 static int fingerprint_count;
 
@@ -84,13 +85,16 @@ uint64_t hash_of_stack(void)
     return hash;
 }
 
-/* With nothing written elsewhere, a thread's state is its place in the code and its stack. */
+/* With nothing written elsewhere, a thread's state is its place in the code and its stack. A loop
+ * may also end by using up a semaphore, a file or the numbers of rand. */
 static bool is_in_new_state(void)
 {
     uint64_t fingerprint = hash_of_stack();
     if (fingerprint == 0)
         return true;
-    fingerprint = mix(fingerprint, (uint64_t)last_write);
+    fingerprint = mix(mix(fingerprint, (uint64_t)last_write), calls_in_a_row);
+    if (me->next.op == DECREMENT)
+        fingerprint = mix(fingerprint, (uint64_t)me->next.object->count);
 
     uint64_t *seen = reserve(FINGERPRINTS, MAX_FINGERPRINTS * sizeof *seen);
     if (fingerprint_count == 0)
@@ -139,6 +143,9 @@ bool count_step(void)
     if (world->now.in_bulk)
         effort_in_bulk += run.last.effort - at_last_step;
     at_last_step = run.last.effort;
+    operation op = me->next.op;
+    if (op != CALL && op != USE_FILE && op != COMPUTE)
+        calls_in_a_row = 0;
     watch_for_livelock();
     if (run.last.effort - effort_in_bulk > run.most_effort) {
         run.last.cut_off = true;
@@ -147,7 +154,6 @@ bool count_step(void)
         fail_as_livelock("still busy long after any test would have ended.\n"
                          "Look for a loop that never ends, or that spins where it should sleep.");
     }
-    operation op = me->next.op;
     bool backs_off = op == END_SLEEP && can_move(me);
     bool spins = is_spinning(&me->next);
     return ++own_steps % LONGEST_TURN == 0 || op == YIELD || op == COMPUTE || backs_off || spins;

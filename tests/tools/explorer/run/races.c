@@ -130,9 +130,27 @@ static cell *cell_at(uintptr_t number, bool may_add)
     return &added->cells[number % CHUNK_CELLS];
 }
 
+static cell *cell_of_atomic(uintptr_t address)
+{
+    return cell_at(address | (uintptr_t)1 << 62, true); /* no real cell is that high */
+}
+
 order *order_of_atomic(uintptr_t address)
 {
-    return &cell_at(address | (uintptr_t)1 << 62, true)->released; /* no real cell is that high */
+    return &cell_of_atomic(address)->released;
+}
+
+bool take_over_atomic(uintptr_t address)
+{
+    uint64_t *writer = &cell_of_atomic(address)->history;
+    bool was_another = *writer != (uint64_t)NUMBER_OF(me);
+    *writer = (uint64_t)NUMBER_OF(me);
+    return was_another;
+}
+
+uint64_t last_write_to(const void *address)
+{
+    return cell_at((uintptr_t)address / CELL_BYTES, true)->history;
 }
 
 bool was_never_written(const void *address)
@@ -140,7 +158,7 @@ bool was_never_written(const void *address)
     extern const char __bss_start[], _end[]; /* NOLINT: variables with no initialiser lie here */
     bool starts_as_zero = ((const char *)address >= __bss_start && (const char *)address < _end) ||
                           (uintptr_t)address - (uintptr_t)START_OF(HEAP) < REGION_SIZE;
-    return starts_as_zero && cell_at((uintptr_t)address / CELL_BYTES, true)->history == 0;
+    return starts_as_zero && last_write_to(address) == 0;
 }
 
 /* ---- Accesses ---- */

@@ -122,7 +122,8 @@ extern struct run {
         int64_t effort; /* about one for each block of code and each access */
         bool cut_off;   /* it left out choices that it could have made */
         bool has_weak_orders, unset_is_whole;
-        doubt doubted, unset;
+        doubt doubted, inexact, unset;
+        const char *pretended; /* a call that was not carried out as asked */
         thread *running;
         const void *last_seen;                /* the last access, which is where a crash happened */
         const char *main_blocks[MAIN_BLOCKS]; /* if traced: its own, the latest first */
@@ -176,6 +177,7 @@ _Noreturn void leave_fibers(void);
 void switch_to(thread *next);
 const char *top_of_stack(const thread *t);
 size_t stack_size_of(const thread *t);
+#define LARGEST_STACK ((size_t)20 << 20) /* of which a program can use all */
 size_t size_of_thread_locals(void);
 
 /* process.c */
@@ -196,7 +198,8 @@ bool is_repeating_itself(void);
 uint64_t hash_of_stack(void);
 void begin_turn(void);
 extern _Thread_local int own_steps;
-extern const char *start_of_main; /* on its stack, if that is not the top */
+extern _Thread_local uint64_t calls_in_a_row; /* on the C library's state */
+extern const char *start_of_main;             /* on its stack, if that is not the top */
 
 /* watchdog.c */
 void start_watchdog(void);
@@ -273,6 +276,7 @@ void check_pointer_is_set(uintptr_t pointer, const hook_site *at);
 /* library.c */
 void add_doubt(doubt added);
 void doubt_call(hook_site at); /* it uses memory unseen */
+void only_pretend(hook_site at);
 
 /* allocator.c */
 extern bool is_own_allocation; /* while set, a block is the explorer's and outlasts the run */
@@ -286,13 +290,14 @@ void compare_with_return(thread *owner, uint32_t moment, const void *code, opera
                          const hook_site *at);
 void watch_access(operation op, uintptr_t address, size_t size, const hook_site *at);
 order *order_of_atomic(uintptr_t address);
+bool take_over_atomic(uintptr_t address); /* true if another thread wrote it last */
 void merge_order(order *into, order from);
 void clear_order(order *cleared);
 
 /* exit.c */
 void *run_test(void *unused);
 _Noreturn void exit_program(int status, hook_site at);
-extern bool is_exiting;
+extern bool is_exiting, is_in_exit_handler;
 extern bool is_last_thread; /* main has called pthread_exit, and all the others have ended */
 
 /* strings.c */

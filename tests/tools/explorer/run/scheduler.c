@@ -231,6 +231,8 @@ void give_up_turn(void)
     end_retry(true);
     just_started = turn_is_over = false;
     if (is_alone(me)) {
+        FOR_EACH_THREAD (t)
+            take_order(&t->news);
         is_last_thread = true;
         me->ended = false;
         exit_program(0, (hook_site){0});
@@ -238,18 +240,32 @@ void give_up_turn(void)
     switch_to(pick_next());
 }
 
+static ending withhold_verdict(const char *why, const char *call)
+{
+    world->now.at_fault = NULL;
+    outcome->kind = NOT_CHECKED;
+    snprintf(outcome->message, sizeof outcome->message, "The program %s%s.", why, call);
+    return BROKEN;
+}
+
+/* With no delay to blame, a check of the program's own may have failed on our answer. */
+static bool may_have_been_deceived(void)
+{
+    return run.last.pretended != NULL && run.last.departure_count == 0 &&
+           (outcome->kind == FAIL_EXPECTATION || outcome->kind == FAIL_EXIT);
+}
+
 void end_run(ending how)
 {
-    if (run.is_program && !rewind_input()) {
-        how = BROKEN;
-        world->now.at_fault = NULL;
-        outcome->kind = NOT_CHECKED;
-        snprintf(outcome->message, sizeof outcome->message,
-                 "The program reads its standard input, and every schedule needs the same.\n"
-                 "Put the input in a file, which may be empty, and add INPUT=file.");
-    }
+    if (how == BROKEN && may_have_been_deceived())
+        withhold_verdict("fails, but the explorer has only pretended to call ", run.last.pretended);
+    if (run.is_program && !rewind_input())
+        how = withhold_verdict("reads its standard input, and every schedule needs the same.\n"
+                               "Put the input in a file, which may be empty, and add INPUT=file",
+                               "");
     end_retry(how == FINISHED);
     doubt_files_left();
+    add_doubt(run.last.inexact); /* last, since any other reason says more */
     if (run.is_traced)
         catch_up_trace();
     if (run.in_debugger)

@@ -25,6 +25,13 @@ typedef struct {
 
 static bool main_has_returned;
 
+/* Other threads may still run, and a real program would have ended by then. But not while it is in
+ * an exit handler. */
+static bool outlasts_its_return(const thread *owner)
+{
+    return main_has_returned && owner == world->threads && !is_in_exit_handler;
+}
+
 void begin_stack(const thread *t)
 {
     reserve(STACKS, ((size_t)NUMBER_OF(t) + 1) * sizeof(stack));
@@ -67,7 +74,7 @@ static void check_room(const hook_site *at)
 
 void check_own_stack(operation op, uintptr_t address, const hook_site *at)
 {
-    if (address < (uintptr_t)at->frame && !(main_has_returned && me == world->threads))
+    if (address < (uintptr_t)at->frame && !outlasts_its_return(me))
         fail_on_stack(op, me, at, "%m %s a local variable of a function that has returned.");
     check_room(at);
 }
@@ -77,8 +84,7 @@ void check_others_stack(operation op, uintptr_t address, thread *owner, const ho
     if (owner->ended)
         fail_on_stack(op, owner, at, "%m %s the stack of %t, which has ended.");
     uintptr_t frame = (uintptr_t)owner->next.at.frame;
-    if (address < frame && owner_of_stack(frame) == owner &&
-        !(main_has_returned && owner == world->threads))
+    if (address < frame && owner_of_stack(frame) == owner && !outlasts_its_return(owner))
         fail_on_stack(op, owner, at,
                       "%m %s a local variable of %t, in a function that has returned.");
 

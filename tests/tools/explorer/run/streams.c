@@ -131,7 +131,7 @@ FORWARDED(int, fstat, (int file, struct stat *to), (file, to), use_file_at_once(
 FORWARDED(int, close, (int file), (file), replace_file(file, at))
 FORWARDED(int, dup2, (int from, int file), (from, file), replace_file(file, at))
 FORWARDED(int, fclose, (FILE * file), (file), replace_file(number_of(file), at),
-          touch(WRITE, file, 1, &at))
+          pass_lock(file, at), touch(WRITE, file, 1, &at))
 
 MODELLED(void, rewind, (FILE * file))
 {

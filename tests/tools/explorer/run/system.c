@@ -53,7 +53,7 @@ static struct sigaction actions[NSIG];
 MODELLED(int, sigaction, (int number, const struct sigaction *action, struct sigaction *old))
 {
     use_shared_state(CALL, CALLER);
-    check_access(READ, action, action != NULL, CALLER);
+    check_access(READ, action, action != NULL ? sizeof *action : 0, CALLER);
     check_access(WRITE, old, old != NULL ? sizeof *old : 0, CALLER);
     struct sigaction *current = &actions[(unsigned)number % NSIG];
     struct sigaction before = *current;
@@ -152,6 +152,7 @@ MODELLED(int, sched_getparam, (int id, struct sched_param *parameters))
 MODELLED(int, pthread_getschedparam, (pthread_t id, int *policy, struct sched_param *parameters))
 {
     (void)id;
+    check_access(WRITE, policy, sizeof *policy, CALLER);
     *policy = SCHED_OTHER;
     return model_sched_getparam(0, parameters);
 }
@@ -176,10 +177,11 @@ ALWAYS(sched_getscheduler, SCHED_OTHER)
 ALWAYS(getpriority, 0)
 
 /* Priorities and processors only make some orders likelier, and the explorer tries them all. */
-ALWAYS(setpriority, 0)
-ALWAYS(sched_setaffinity, 0)
-ALWAYS(pthread_setaffinity_np, 0)
-ALWAYS(pthread_setschedparam, 0)
+#define PRETENDED(name) ALWAYS(name, (only_pretend(CALLER), 0))
+PRETENDED(setpriority)
+PRETENDED(sched_setaffinity)
+PRETENDED(pthread_setaffinity_np)
+PRETENDED(pthread_setschedparam)
 
 MODELLED(int, sched_getcpu, (void))
 {

@@ -32,6 +32,8 @@ void check_function(const hook_site *at, uintptr_t top)
             doubt_that("begins a function that has assembly code", *at);
         if (each->letter == 'b')
             note_inner_block(top);
+        if (each->letter == 'e' && run.is_program)
+            doubt_that("begins a function that has a pointer to a variable of an inner block", *at);
         if (each->letter == 'c')
             doubt_that("begins a function that copies shared memory unseen, as f(*task) does", *at);
         if (each->letter == 'r' && is_tested_local(me, top)) /* a caller may get an address in it */

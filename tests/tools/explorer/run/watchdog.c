@@ -30,6 +30,8 @@ static void on_crash(int signal_number, siginfo_t *cause, void *context)
     if (is_tested_code(code))
         about.at = (hook_site){.code = code + 1};
     bool overflows = signal_number == SIGSEGV && owner_of_stack((uintptr_t)cause->si_addr) == me;
+    if (overflows && stack_size_of(me) > LARGEST_STACK)
+        reach_limit("A thread uses more than 20 MB of its stack, which is the limit.");
     fail_at_step(FAIL_CRASH, about, overflows ? "%m overflows its stack." : "%s in %m.");
 }
 

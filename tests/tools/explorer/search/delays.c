@@ -14,6 +14,7 @@
 #define MAX_BRANCHES (1 << 23)
 #define MAX_MOVES (1 << 24)
 #define FIRST_CAPACITY 2048
+#define NONE_DROPPED INT32_MAX
 
 typedef struct {
     uint64_t move;
@@ -119,7 +120,7 @@ static void begin(void)
     memset(waiting, 0, ((size_t)at.most_waiting + 1) * sizeof *waiting);
     memset(&at, 0, sizeof at);
     at.branch_count = 1;
-    at.least_dropped = MAX_DELAYS;
+    at.least_dropped = NONE_DROPPED;
     made.count = made.capacity = 0;
     move_table(FIRST_CAPACITY);
 }
@@ -171,11 +172,11 @@ const strategy by_delays = {begin, prepare_run, choose_next};
 /* Both are for between prepare_run and the run. */
 int delays_covered(void)
 {
-    bool ran_out = at.delays > at.most_waiting && at.least_dropped < MAX_DELAYS;
+    bool ran_out = at.delays > at.most_waiting && at.least_dropped != NONE_DROPPED;
     return (ran_out || at.least_dropped < at.delays ? at.least_dropped : at.delays) - 1;
 }
 
 bool tried_every_order(void)
 {
-    return at.delays > at.most_waiting && at.least_dropped == MAX_DELAYS;
+    return at.delays > at.most_waiting && at.least_dropped == NONE_DROPPED;
 }

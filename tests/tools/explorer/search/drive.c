@@ -31,6 +31,7 @@ const char *answer_text(question asked, int option)
         [WHETHER_TO_SWAP] = {"swaps", "fails to swap for no reason"},
         [WHETHER_TO_TIME_OUT] = {"reports the signal", "has just timed out"},
         [TIMEOUT_OR_SIGNAL] = {"reports the timeout", "reports the signal"},
+        [SIGNAL_OR_CANCEL] = {"reports the signal", "is cancelled in its wait"},
         [WHETHER_TO_PERSIST] = {"lets the others move", "keeps trying the lock"},
         [WHETHER_TO_ZERO] = {"finds garbage in unset memory", "finds 0 in unset memory"},
     };

@@ -36,6 +36,7 @@ pthread_t t, u;
 #define START(id) pthread_create(&id, NULL, other, NULL)
 #define JOIN(id) pthread_join(id, NULL)
 """
+SEEN_WHOLE = "every order|reads the clock, which|a model that is not exact"
 
 
 def run(command, typed=""):
@@ -163,7 +164,7 @@ class Explorer(unittest.TestCase):
             with self.subTest(call):
                 self.fails("Data race", f"{shared} FILE *file; | {call}", main)
                 safe = self.passes(f"{shared} FILE *file; | LOCK(a); {call} UNLOCK(a);", main)
-                self.assertRegex(safe, "every order|reads the clock, which")
+                self.assertRegex(safe, SEEN_WHOLE)
         self.fails("overrun", "", 'sscanf("four", "%s", (char *)malloc(4));')
         self.passes("", 'sscanf("1 abcd", "%hhd %2c %d", (char *)malloc(1), (char *)malloc(2), p);')
 
@@ -208,7 +209,7 @@ class Explorer(unittest.TestCase):
                 other = f"pthread_key_t k; | assert({second});"
                 self.fails("Assertion", other, f"{before} START(t); {first}; JOIN(t);")
                 output = self.passes(other, f"{before} {first}; START(t); JOIN(t);")
-                self.assertRegex(output, "every order|reads the clock, which")
+                self.assertRegex(output, SEEN_WHOLE)
 
     def test_what_else_a_pass_admits(self):
         both = "START(t); JOIN(t);"
@@ -230,6 +231,14 @@ class Explorer(unittest.TestCase):
             ("nearly fills", "_Thread_local char own[99000]; | own[0] = 1;", small),
             ("unjoined", 'puts("done");', "START(t);"),
             ("locks again", "pthread_rwlock_t r; | " + "pthread_rwlock_rdlock(&r);" * 2, both),
+            (
+                "copy of a lock",
+                "b = a; LOCK(a); UNLOCK(a); a = b;",
+                f"LOCK(a); UNLOCK(a); {both} LOCK(a);",
+            ),
+            ("calls fopen, .* not exact", 'fclose(fopen("/dev/null", "r"));', both),
+            ("inner block", "int *q = &x; { int z = 1; q = &z; } y = *q;", both),
+            ("may refuse", "", small.replace("1 << 17", "1L << 39")),
             ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
             ("old address or thread id", "", both + "y = t == pthread_self();"),
             ("calls .*longjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
@@ -245,6 +254,12 @@ class Explorer(unittest.TestCase):
         for said, other, main in (
             ("overrun", "", "pthread_mutex_init(malloc(8), 0);"),
             ("overlap", "", "char s[4] = {0}; memcpy(s, s + 1, 2);"),
+            ("overrun", "", "pthread_mutex_lock(calloc(1, 8));"),
+            ("overrun", "", 'strtok(memcpy(malloc(2), "ab", 2), " ");'),
+            ("not aligned", "", "pthread_mutex_init(malloc(99) + 1, 0);"),
+            ("overlap", "", 'char s[] = "abc"; strcpy(s, s + 1);'),
+            ("double free", "", "p = malloc(4); if (!realloc(p, 0)) free(p);"),
+            ("has returned", "void f(void) { x = *p; } | ", "int z = 1; p = &z; atexit(f);"),
             ("last sem_close", "", closed),
             ("overflows its stack", "", "char big[8400 << 10]; big[x] = 1;"),
             ("Data race", 'sscanf("1", "%d%n", &(int){0}, &x);', both),
@@ -267,12 +282,60 @@ class Explorer(unittest.TestCase):
             other = first + ' | assert(write(y, "a", 1) == 1);'
             self.passes(other, "START(t); START(u); JOIN(t); JOIN(u);", compiler)
 
+    def test_right_programs_that_a_rough_model_would_fail(self):
+        both = "START(t); JOIN(t);"
+        once = "pthread_once_t o; void f(void) { if (!x++) pthread_exit(0); }"
+        once += "void again(void *q) { pthread_once(&o, f); }"
+        once += " | pthread_cleanup_push(again, 0); again(0); pthread_cleanup_pop(0);"
+        stores = "x = 1; n = 1; atomic_store_explicit(&n, 2, memory_order_relaxed);"
+        closes = "FILE *f; | flockfile(f); n = 1; fputc(1, f); funlockfile(f);"
+        for other, main in (
+            ("void f(void) { y = x; } | x = 1;", "atexit(f); START(t); pthread_exit(0);"),
+            (stores, "START(t); if (n) y = x; JOIN(t);"),
+            (closes, "f = tmpfile(); START(t); if (n) fclose(f); JOIN(t);"),
+            (once, both),
+            ("while (rand() % 1000000) {}", both),
+            ("sem_t s; | sem_init(&s, 0, 99999); while (!sem_trywait(&s)) {}", both),
+            ("int f(int i) { return i ? 1 + f(i - 1) : 0; } | f(200000);", both),
+            ('printf("%.s", (char *)&x);', "START(t); x = 1; JOIN(t);"),
+            ("sleep(9); assert(clock() < CLOCKS_PER_SEC);", both),
+            ("assert(posix_memalign(&arg, 24, 8) == EINVAL && dup(1) < 64);", both),
+        ):
+            with self.subTest(other):
+                self.passes(other, main, "DELAYS=2")
+
+    def test_a_woken_waiter_still_uses_what_it_waited_on(self):
+        other = "pthread_cond_t *d; | LOCK(a); while (!x) pthread_cond_wait(d, &a); UNLOCK(a);"
+        main = "d = malloc(sizeof *d); pthread_cond_init(d, 0); START(t);"
+        main += "LOCK(a); x = 1; pthread_cond_broadcast(d); %s UNLOCK(a); JOIN(t);"
+        self.fails("use after free", other, main % "free(d);")
+        self.fails("initialises .* still uses it", other, main % "pthread_cond_init(d, 0);")
+        self.passes(other, main % "pthread_cond_destroy(d); free(d);")
+        other = "pthread_barrier_t *d; | pthread_barrier_wait(d);"
+        main = "d = malloc(sizeof *d); pthread_barrier_init(d, 0, 2); START(t); other(0);"
+        self.fails("use after free", other, main + "free(d); JOIN(t);")
+        self.passes(other, main + "pthread_barrier_destroy(d); free(d); JOIN(t);")
+
+    def test_a_cancel_may_overtake_a_signal(self):
+        other = "LOCK(a); pthread_cleanup_push((void *)pthread_mutex_unlock, &a);"
+        other += "while (!x) pthread_cond_wait(&c, &a); y = 1; pthread_cleanup_pop(1);"
+        wakes, cancels = (
+            "LOCK(a); x = 1; pthread_cond_broadcast(&c); UNLOCK(a);",
+            "pthread_cancel(t);",
+        )
+        self.fails("cancelled while", other, f"START(t); {wakes} {cancels} JOIN(t); assert(y);")
+        self.passes(other, f"START(t); {cancels} {wakes} pthread_cond_destroy(&c); JOIN(t);")
+
+    def test_a_search_that_is_cut_off_is_not_every_order(self):
+        output = self.passes("for (;;) sleep(1);", "START(t); pthread_cancel(t); JOIN(t);")
+        self.assertIn("up to 4095 delays", output)
+
     def test_a_file_that_is_left_behind(self):
         other = f'char *path = "{scratch()}/file"; | assert(access(path, F_OK) == 0);'
         make_file = 'fclose(fopen(path, "w"));'
         early = f"START(t); {make_file} JOIN(t);"
         self.fails("Assertion", other, early + "remove(path);")
-        self.assertIn("every order", self.passes(other, f"{make_file} other(0); remove(path);"))
+        self.assertRegex(self.passes(other, f"{make_file} other(0); remove(path);"), SEEN_WHOLE)
         self.assertRegex(self.passes(other, early), r"apart.\n.*\n.*still there in the next")
 
     def test_a_return_ends_the_locals(self):
@@ -673,6 +736,8 @@ class Explorer(unittest.TestCase):
         self.is_refused("calls pause", "", "pause();")
         self.is_refused("calls syscall", "", "syscall(SYS_futex, &x, 0, 0, NULL);")
         self.passes("", "if (x) fork();")
+        nicer = "setpriority(PRIO_PROCESS, 0, 19); assert(getpriority(PRIO_PROCESS, 0) == 19);"
+        self.is_refused("pretended to call setpriority", "#include <sys/resource.h>\n | ", nicer)
         asynchronous = "pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, 0);"
         self.is_refused("asynchronous", asynchronous, "START(t); pthread_cancel(t);")
         fifo = scratch() / "fifo"

@@ -42,6 +42,7 @@ MODELLED(int, pthread_barrier_wait, (pthread_barrier_t * address))
         me->woken = NOTHING;
         wait_for(next, (blocker){.until = is_released});
         take_order(&me->news);
+        leave_object(barrier, next.at);
     }
     record(next);
     leave_model();

@@ -20,10 +20,15 @@ static bool is_wall_clock(int clock)
     return clock == CLOCK_REALTIME;
 }
 
+static bool is_processor_time(int clock)
+{
+    return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+}
+
 static int64_t clock_now(int clock)
 {
-    if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
-        return world->now.elapsed;
+    if (is_processor_time(clock))
+        return world->now.is_program ? world->now.time_in_readings : world->now.elapsed;
     int64_t start =
         is_wall_clock(clock) ? WALL_START + world->now.wall_clock_shift : MONOTONIC_START;
     if (world->now.is_program) /* where each reading takes a little time */
@@ -43,11 +48,14 @@ static int64_t read_clock(int clock, hook_site at)
     if (world->now.is_program || are_steps(QUIET_CALLS))
         use_shared_state(READ_CLOCK, at);
     if (world->now.is_program) {
-        world->now.elapsed += INT64_C(1000) << at_most(14, world->now.clock_readings++ / 8);
+        int64_t takes = INT64_C(1000) << at_most(14, world->now.clock_readings++ / 8);
+        world->now.elapsed += takes;
+        world->now.time_in_readings += takes;
         doubt_that("reads the clock, which could show other times", at);
     }
     int64_t time = clock_now(clock);
-    me->last_reading = (time_limit){DEADLINE, clock, time};
+    if (!is_processor_time(clock))
+        me->last_reading = (time_limit){DEADLINE, clock, time};
     observe(time);
     leave_model();
     return time;
@@ -166,13 +174,14 @@ MODELLED(int, poll, (void *files, unsigned long count, int milliseconds))
     return sleep_until(deadline_in(&length, CALLER), CALLER);
 }
 
-MODELLED(int, select, (int count, void *in, void *out, void *odd, const struct timeval *time))
+MODELLED(int, select, (int count, void *in, void *out, void *odd, struct timeval *time))
 {
     if ((count != 0 && (in != NULL || out != NULL || odd != NULL)) || time == NULL)
         refuse_call("select", __builtin_return_address(0));
-    check_access(WRITE, time, sizeof *time, CALLER); /* Linux leaves the time that is left */
+    check_access(WRITE, time, sizeof *time, CALLER);
     struct timespec length = {time->tv_sec + time->tv_usec / 1000000,
                               time->tv_usec % 1000000 * 1000};
+    *time = (struct timeval){0}; /* Linux leaves the time that is left */
     return sleep_until(deadline_in(&length, CALLER), CALLER);
 }
 

@@ -80,9 +80,23 @@ int wake_waiters(pthread_cond_t *cond, operation how, hook_site at)
         for (int i = 0; i < count; i++)
             wake(waiters[i]);
     }
+    FOR_EACH_THREAD (t) /* one that is being cancelled is left, and a destroy may follow */
+        if (how == BROADCAST && t->next.op == WAKE && t->next.object == next.object && !is_woken(t))
+            t->woken = WAKE_BY_CANCEL;
     record(next);
     leave_model();
     return 0;
+}
+
+/* A cancel may overtake a signal. No other waiter may lose that signal, so they all wake. */
+static void choose_signal_or_cancel(object *cond)
+{
+    if (!world->now.is_program || me->woken != WAKE || choose(SIGNAL_OR_CANCEL, &me, 2) == 0)
+        return;
+    me->woken = WAKE_BY_CANCEL;
+    FOR_EACH_THREAD (t)
+        if (t->next.object == cond && is_asleep(t))
+            t->woken = WAKE_FOR_NO_REASON;
 }
 
 static void fall_asleep(step wait, time_limit limit)
@@ -121,9 +135,12 @@ static int wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, time_limit l
         enter_model();
     }
     wait_for(me->next, me->blocked_by);
+    leave_object(wait.object, at);
     int error = acquire(wait.mutex);
     world->now.wakeups++;
     bool cancels = me->cancelled && !me->cancel_disabled;
+    if (cancels)
+        choose_signal_or_cancel(wait.object);
     wait.op = is_woken(me) ? me->woken : cancels ? WAKE_BY_CANCEL : WAKE_BY_TIMEOUT;
     record(wait);
     use_object(wait.mutex, at);

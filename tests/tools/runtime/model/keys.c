@@ -38,7 +38,11 @@ int run_once(pthread_once_t *once, void (*function)(void), hook_site at)
 {
     if (is_done(once, at))
         return 0;
-    lock_in_model(ONCE, once, FOR_EVER, at);
+    enter_model();
+    bool has_ended_inside = me->cancel_disabled && object_at(ONCE, once, at)->holder == me;
+    leave_model();
+    if (!has_ended_inside) /* or else a cleanup handler is trying again */
+        lock_in_model(ONCE, once, FOR_EVER, at);
     if (!is_done(once, at)) {
         function();
         show_detectors(pthread_rwlock_wrlock);

@@ -25,7 +25,7 @@
 #define MAX_OBJECTS 2048
 #endif
 #define MAX_HELD 256
-#define MAX_KEYS 64
+#define MAX_KEYS 128
 #define MAX_BLOCKS 65536
 #define NEVER INT64_MAX
 #define YEAR (8760 * HOURS) /* a wait of that long is taken to mean for ever */
@@ -63,8 +63,9 @@ typedef struct object {
     enum { NOT_ROBUST, ROBUST, OWNER_DIED, UNUSABLE } robustness;
     struct object *mutex; /* the one that a condition variable is used with */
 
-    order released, released_by_readers;
-    uint64_t history; /* see run/history.c */
+    order released, released_by_readers; /* the second also by waiters that have woken */
+    uint64_t history;                    /* see run/history.c */
+    uint64_t written;                    /* last_write_to its bytes, when it was made */
 } object;
 
 /* describe.c has the words for each. */
@@ -194,7 +195,7 @@ typedef struct {
     struct {
         int threads, objects, blocks;
         int64_t waits, wakeups, timed_waits, sleeps, lock_handovers;
-        int64_t elapsed, wall_clock_shift, clock_readings;
+        int64_t elapsed, wall_clock_shift, clock_readings, time_in_readings;
         int threads_allowed, allocations_allowed, refusals;
         bool is_program; /* no test is in charge, so time has to pass by itself */
         bool limits_are_brief, allows_timeouts, allows_leftovers, is_rule_certain;
@@ -250,6 +251,7 @@ object *object_at(object_kind kind, void *address, hook_site at);
 void destroy_object(object_kind kind, void *address, hook_site at);
 void forget_objects_in(const void *start, size_t size, hook_site at);
 void use_object(const object *used, hook_site at);
+void leave_object(object *left, hook_site at);
 void hold(object *lock);
 void let_go(object *lock);
 bool holds(const thread *t, const object *lock);

@@ -32,6 +32,11 @@ static object *add_object(object_kind kind, void *address, hook_site at)
         memcpy(address, &stamp, sizeof stamp);
     object *added = &world->objects[world->now.objects++];
     *added = (object){.kind = kind, .address = address, .first_use = at};
+    if (world->now.is_program)
+        added->written = last_write_to(address);
+    if ((uintptr_t)address % sizeof(int) != 0)
+        misuse((step){.object = added, .at = at},
+               "%m uses %o, which is not aligned. Is it in a packed struct?");
     if (kind == MUTEX)
         added->type = PTHREAD_MUTEX_DEFAULT;
     if (kind == CONDITION)
@@ -70,6 +75,10 @@ static int initial_type(object_kind kind, const void *address)
 /* One that no init call has set up. */
 static object *adopt(object_kind kind, void *address, hook_site at)
 {
+    static const size_t sizes[BARRIER + 1] = {[MUTEX] = sizeof(pthread_mutex_t),
+                                              [RWLOCK] = sizeof(pthread_rwlock_t),
+                                              [CONDITION] = sizeof(pthread_cond_t)};
+    check_access(READ, address, sizes[kind], at);
     int type = initial_type(kind, address);
     /* Zeroed memory happens to work on Linux. A program may rely on that, but the code under a test
      * may not. */
@@ -94,6 +103,9 @@ object *object_at(object_kind kind, void *address, hook_site at)
     object *found = known_object(address);
     if (found == NULL || found->kind != kind)
         return adopt(kind, address, at);
+    bool shares_its_word = kind == ONCE || kind == SPIN_LOCK;
+    if (world->now.is_program && !shares_its_word && last_write_to(address) != found->written)
+        doubt_that("uses a copy of a lock or a similar object", at);
     if (found->address == address)
         return found;
     object *copy = add_object(kind, address, at); /* as in glibc, it is a separate one */
@@ -109,10 +121,19 @@ void use_object(const object *used, hook_site at)
     check_access(READ, used->address, 1, at);
 }
 
-static bool is_using(const thread *t, const object *used)
+/* A waiter still uses a condition variable or a barrier after it is woken. Only destroy waits for
+ * that to end. */
+void leave_object(object *left, hook_site at)
+{
+    if (!left->destroyed)
+        use_object(left, at);
+    give_order(&left->released_by_readers);
+}
+
+static bool is_using(const thread *t, const object *used, bool is_waited_for)
 {
     bool is_woken = (t->next.op == WAKE || t->next.op == PASS_BARRIER) && t->woken != NOTHING;
-    return (t->next.object == used && !is_woken) || t->next.mutex == used;
+    return (t->next.object == used && !(is_woken && is_waited_for)) || t->next.mutex == used;
 }
 
 static void forget(object *gone, const char *verb, hook_site at)
@@ -121,7 +142,7 @@ static void forget(object *gone, const char *verb, hook_site at)
         step about = {.object = gone, .other = t, .text = verb, .at = at};
         if (holds(t, gone))
             misuse(about, "%m %s %o while %t holds it.");
-        if (t != me && is_using(t, gone))
+        if (t != me && is_using(t, gone, strcmp(verb, "destroys") == 0))
             misuse(about, "%m %s %o while %t still uses it.");
     }
     gone->destroyed = true;
@@ -158,6 +179,8 @@ void destroy_object(object_kind kind, void *address, hook_site at)
         take_step(next);
     record(next);
     forget(next.object, "destroys", at);
+    if (kind == CONDITION || kind == BARRIER)
+        take_order(&next.object->released_by_readers);
     check_access(WRITE, address, 1, at);
     if (!threads_are_real)
         memset(address, POISON, sizeof(uint32_t));

@@ -44,6 +44,7 @@ typedef enum {
     WHETHER_TO_SWAP,     /* a weak compare-and-swap may fail for no reason */
     WHETHER_TO_TIME_OUT, /* although there is a signal, and time has not run out yet */
     TIMEOUT_OR_SIGNAL,   /* when both have come */
+    SIGNAL_OR_CANCEL,    /* the same */
     WHETHER_TO_PERSIST,  /* in trying a busy lock, before its holder moves again */
     WHETHER_TO_ZERO,     /* the memory that the code never sets */
 } question;
@@ -63,6 +64,7 @@ void take_order(const order *carrier);
 /* The model reads or writes the program's memory on this thread's behalf. */
 void check_access(operation op, const volatile void *address, size_t size, hook_site at);
 bool was_never_written(const void *address);
+uint64_t last_write_to(const void *address); /* a number that changes with each write */
 
 /* A step that uses what the C library or the system keeps for all threads. */
 void use_shared_state(operation op, hook_site at);
