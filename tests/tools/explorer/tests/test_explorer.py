@@ -149,7 +149,7 @@ class Explorer(unittest.TestCase):
             'fscanf(file, " %1[0-9]", s);',
             "strtol(s, &end, 10);",
             'strtok_r(s, " ", &end);',
-            "getline(&end, &(size_t){0}, file);",
+            "size_t size = 0; getline(&end, &size, file);",
             "int __xpg_strerror_r(int, char *, size_t); __xpg_strerror_r(EPERM, s, sizeof s);",
             'strftime(s, sizeof s, "%d", &date);',
             "localtime_r(&now, &date);",
