@@ -290,7 +290,7 @@ class Explorer(unittest.TestCase):
         stores = "x = 1; n = 1; atomic_store_explicit(&n, 2, memory_order_relaxed);"
         closes = "FILE *f; | flockfile(f); n = 1; fputc(1, f); funlockfile(f);"
         for other, main in (
-            ("void f(void) { y = x; } | x = 1;", "atexit(f); START(t); pthread_exit(0);"),
+            ("void f(void) { y = x; } | ", "atexit(f); START(t); x = 1; pthread_exit(0);"),
             (stores, "START(t); if (n) y = x; JOIN(t);"),
             (closes, "f = tmpfile(); START(t); if (n) fclose(f); JOIN(t);"),
             (once, both),
