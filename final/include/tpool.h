@@ -216,8 +216,8 @@ TPOOL_MUST_CHECK
 tpool_status tpool_submit_call(tpool *pool, tpool_call call, tpool_future **future);
 
 /* Waits for the call to end. TPOOL_OK: its value is in *result, unless result is NULL.
- * The call then no longer takes a place in the pool. TPOOL_CANCELLED: it was dropped, or it ended
- * its thread. TPOOL_TIMEOUT: it has not ended yet. Any number of threads may ask, at any time.
+ * The call then no longer takes a place in the pool. TPOOL_CANCELLED: it was dropped, or its
+ * thread ended. TPOOL_TIMEOUT: it has not ended yet. Any number of threads may ask, at any time.
  *
  * Tasks and bodies may wait for a call of any pool. With TPOOL_FOREVER, a worker runs a call of its
  * own pool itself if it has not started. While it waits here or in a loop, it may also run one that
@@ -302,8 +302,8 @@ TPOOL_MUST_CHECK
 tpool_status tpool_group_submit(tpool_group *group, tpool_call call);
 
 /* Takes one call that has ended, in the order in which they end, and waits for one if it must.
- * TPOOL_OK: its value is in *result, unless result is NULL. TPOOL_CANCELLED: it was dropped, or it
- * ended its thread. TPOOL_EMPTY: every call has been taken. TPOOL_TIMEOUT: no more has ended yet.
+ * TPOOL_OK: its value is in *result, unless result is NULL. TPOOL_CANCELLED: it was dropped, or
+ * its thread ended. TPOOL_EMPTY: every call has been taken. TPOOL_TIMEOUT: no more has ended yet.
  *
  * It waits as tpool_future_wait_any does. So one of the group's own calls gets TPOOL_DEADLOCK if
  * no other call is left that could end. */

@@ -48,11 +48,12 @@ struct tpool_group {
     unsigned generation;
 
     /* Guarded by the pool's lock. */
-    size_t owners;  /* the user, each call until it ends, and the threads that wait in next */
-    bool is_closed; /* destroy has begun */
-    list queued;    /* oldest first */
-    list held;      /* by a thread */
-    list ended;     /* in the order in which they ended */
+    size_t owners;   /* the user, each call until it ends, and the threads that wait in next */
+    bool is_closed;  /* destroy has begun */
+    bool has_waited; /* destroy's wait has ended; only its thread uses this */
+    list queued;     /* oldest first */
+    list held;       /* by a thread */
+    list ended;      /* in the order in which they ended */
     list listeners;
 };
 

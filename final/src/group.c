@@ -156,17 +156,19 @@ static void close_and_wait(void *arg)
     close_group(group);
     while (has_unended(group) && wait.status == TPOOL_OK)
         tp_listen_and_sleep(&wait, group->pool, &group->listeners);
+    group->has_waited = true;
     pthread_mutex_unlock(&group->pool->lock);
 }
 
-/* A drop may end the thread. Even then, no call is left to start. */
+/* A drop or a call may end the thread. Even then, no call is left to start, or still running. */
 static void close_and_leave(void *arg)
 {
     tpool_group *group = arg;
-    tpool *pool = group->pool;
-    close_group(group);
-    tp_let_go_of_group(group);
-    tp_unlock_or_free(pool);
+    if (!group->has_waited) {
+        tp_self.is_ending = true;
+        close_and_wait(group);
+    }
+    leave(group);
 }
 
 void tpool_group_destroy(tpool_group *group)

@@ -3,7 +3,7 @@
  *
  *   1. A worker runs a queued call that its own wait needs, if no worker of its pool is free.
  *   2. If all who could end the wait are asleep too, a worker among them runs a call that one of
- *      them waits for. The newest wait comes first, so work that has begun ends before more begins.
+ *      them waits for. The newest wait comes first, or the calls could pile up on one stack.
  *   3. If there is no such worker, one of them gets TPOOL_DEADLOCK.
  *
  * The order matters. A task cannot go on until a call that runs on top of it returns, and that is

@@ -34,7 +34,7 @@ typedef struct thread_state {
     tpool *worker_of;
     const tpool *has_left; /* as a worker; the destructors of its keys run after that */
     bool is_in_hook;
-    bool is_ending;               /* it is in the cleanup of one of its loops */
+    bool is_ending;               /* it is in the cleanup of a loop, or of a group's destroy */
     uintptr_t stack_start;        /* of a worker */
     unsigned nested_calls;        /* that it is running inside its own waits */
     uint64_t turn;                /* decides where wait_any starts to look */

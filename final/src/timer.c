@@ -229,6 +229,19 @@ static void cancel(tpool_timer *timer, entry *cancelled)
 
 /* ---- The thread ---- */
 
+static void unlock_timer(void *timer)
+{
+    pthread_mutex_unlock(&((tpool_timer *)timer)->lock);
+}
+
+/* Needs the lock. If the thread is cancelled here, it unlocks it. */
+static void sleep_until_due(tpool_timer *timer)
+{
+    pthread_cleanup_push(unlock_timer, timer);
+    tp_cond_wait_until(&timer->changed, &timer->lock, timer->wake_at);
+    pthread_cleanup_pop(0);
+}
+
 static void submit_until_closed(void *arg)
 {
     tpool_timer *timer = arg;
@@ -239,7 +252,7 @@ static void submit_until_closed(void *arg)
         if (tp_deadline_has_passed(timer->wake_at))
             submit_turn(timer, timer->heap[0].entry);
         else
-            tp_cond_wait_until(&timer->changed, &timer->lock, timer->wake_at);
+            sleep_until_due(timer);
     }
     pthread_mutex_unlock(&timer->lock);
 }
@@ -267,9 +280,22 @@ static void close_and_leave(void *timer)
     leave(timer);
 }
 
+/* Once a destroy has begun, the drops are left to it. */
+static void end_thread(void *arg)
+{
+    tpool_timer *timer = arg;
+    tp_lock(&timer->lock);
+    if (!timer->closed) {
+        pthread_mutex_unlock(&timer->lock);
+        close_timer(timer);
+        tp_lock(&timer->lock);
+    }
+    leave(timer);
+}
+
 static void *timer_main(void *timer)
 {
-    tp_try_finally(submit_until_closed, close_and_leave, timer);
+    tp_try_finally(submit_until_closed, end_thread, timer);
     return NULL;
 }
 

@@ -369,6 +369,37 @@ TEST(cancelled_in_a_group, "G4", "Next and submit are cancellation points, and l
     stop();
 }
 
+static void exit_in_drop(void *unused)
+{
+    pthread_exit(unused);
+}
+
+static void *destroy_the_group(void *unused)
+{
+    tpool_group_destroy(group);
+    return unused;
+}
+
+static tpool_status destroy_on_a_thread(call_plan plan)
+{
+    join(spawn(destroy_the_group, plan.data));
+    return TPOOL_OK;
+}
+
+TEST(destroyer_ends, "G2", "Destroy waits for the calls that run, even if its thread is ending.")
+{
+    start(.core_threads = 1);
+    EXPECT_OK(add(when_released, 1));
+    EXPECT_OK(tpool_group_submit(group, (tpool_call){at_once, NULL, exit_in_drop}));
+    settle();
+    call *destroying = start_call(destroy_on_a_thread, .pool = pool);
+    settle();
+    CHECK(!has_returned(destroying));
+    release(1);
+    EXPECT_OK(result_of(destroying));
+    finish(pool);
+}
+
 OTHER_TEST(group_refuses, "G4", "A bad argument or a shortage gets a status, and loses nothing.")
 {
     start(.core_threads = 1);

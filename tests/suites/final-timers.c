@@ -266,17 +266,47 @@ static void end_thread(void)
     pthread_exit(NULL);
 }
 
-TEST(task_ends_the_timers_thread, "T4", "If the timer's thread ends, every task is dropped.")
+static void cancel_thread(void)
+{
+    pthread_cancel(pthread_self());
+}
+
+static void expect_all_dropped(void (*last_act)(void))
 {
     start(.core_threads = 1, .hand_off = true, .on_full = TPOOL_CALLER_RUNS);
     fill(pool, 1, 1);
-    a.then = end_thread;
+    a.then = last_act;
     EXPECT_OK(every(1, a));
     EXPECT_OK(after(9, b));
     pass_time(SECONDS);
     EXPECT_COUNTS(a, 1, 1);
     EXPECT_COUNTS(b, 0, 1);
     EXPECT_STATUS(after(1, c), TPOOL_CLOSED);
+    stop();
+}
+
+TEST(task_ends_the_timers_thread, "T4", "If the timer's thread ends, every task is dropped.")
+{
+    expect_all_dropped(end_thread);
+}
+
+TEST(timers_thread_is_cancelled, "T4", "So they are if it is cancelled in its sleep.")
+{
+    expect_all_dropped(cancel_thread);
+}
+
+static void drop_slowly(void *destroyer_thread)
+{
+    EXPECT(thread_number(), *(int *)destroyer_thread);
+    settle();
+}
+
+TEST(destroy_drops_them_all, "T3", "Destroy leaves no drop to the timer's thread.")
+{
+    start(.core_threads = 1);
+    tpool_task task = {.run = run_job, .arg = &(int){thread_number()}, .drop = drop_slowly};
+    EXPECT_OK(tpool_timer_after(timer, SECS(1), task, NULL));
+    EXPECT_OK(tpool_timer_after(timer, SECS(1), task, NULL));
     stop();
 }
 
