@@ -96,6 +96,7 @@ void tp_leave(void *arg)
     tpool *pool = self->pool;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    tp_self.is_ending = false; /* its loops and destroys are over */
     recover(pool, self);
     pool->threads--;
     pool->leaving++;

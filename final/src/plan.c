@@ -99,8 +99,11 @@ static void follow(search *self, waiter *from)
     if (self->kind == NEEDED && from->kind == FOR_FIRST_CALL && from->is_beyond_a_call)
         return;
     if (from->thieves != NULL) {
-        for (const thief *each = from->thieves->first; each != NULL; each = each->node.next)
-            reach(self, each->thread->asleep_in, from->is_beyond_a_call);
+        for (const thief *each = from->thieves->first; each != NULL; each = each->node.next) {
+            waiter *wait = each->thread->asleep_in;
+            bool is_in_call = wait != NULL && each->thread->nested_calls > each->nested_calls;
+            reach(self, wait, from->is_beyond_a_call || is_in_call);
+        }
     } else if (from->group != NULL) {
         if (from->group->queued.first != NULL) /* the others would lead to the same workers */
             follow_call(self, from, from->group->queued.first);

@@ -160,7 +160,8 @@ static void leave_loop(void *arg)
 void tp_steal_from(loop *from)
 {
     tpool *pool = from->home->pool;
-    theft self = {.work.from = from, .entry.thread = &tp_self};
+    theft self = {.work.from = from,
+                  .entry = {.thread = &tp_self, .nested_calls = tp_self.nested_calls}};
     self.is_free_worker = tp_self.deque == NULL;
     pool->helpers += self.is_free_worker;
     tp_open_deque(pool, &self.forks, from);

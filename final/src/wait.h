@@ -62,6 +62,7 @@ typedef struct {
 typedef struct {
     list_node node; /* in the loop's thieves */
     const thread_state *thread;
+    unsigned nested_calls; /* its count when it began to help */
 } thief;
 
 /* Sleeps until it has news or its time is up, or else runs one call. Listen first, and look again

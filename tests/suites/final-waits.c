@@ -664,17 +664,42 @@ static void get_the_race(tpool *pool)
     EXPECT_OK(get(0));
 }
 
-TEST(race_elsewhere_needs_no_call, "F17", "A worker runs no call for another task's wait_any.")
+static void expect_call_to_stay(void (*task)(tpool *))
 {
     tpool *pool = POOL(.core_threads = 1);
     other_pool = POOL(.core_threads = 2);
-    EXPECT_OK(submit_task(pool, .number = 1, .then = get_the_race));
+    EXPECT_OK(submit_task(pool, .number = 1, .then = task));
     settle();
     EXPECT_STATS(pool, "active 1, queued 1");
     release(12);
     settle();
     release(11);
     destroy_when_idle(pool);
+}
+
+TEST(race_elsewhere_needs_no_call, "F17", "A worker runs no call for another task's wait_any.")
+{
+    expect_call_to_stay(get_the_race);
+}
+
+static void get_the_race_if_stolen(size_t index, void *pool)
+{
+    if (index == 0) {
+        wait_at_gate(2);
+        return;
+    }
+    release(2);
+    get_the_race(pool);
+}
+
+static void loop_and_get_the_race(tpool *pool)
+{
+    EXPECT_OK(tpool_for(other_pool, 2, get_the_race_if_stolen, pool));
+}
+
+TEST(race_above_a_body, "F17", "Nor does it if that task runs on top of one of its bodies.")
+{
+    expect_call_to_stay(loop_and_get_the_race);
 }
 
 static void ask(tpool *pool, void *(*run)(void *), void *arg)
@@ -775,6 +800,27 @@ TEST(new_worker_waits_for_hook, "F17",
     static counter asked;
     ask_beside_a_hook(POOL(.max_threads = 1, .keep_alive = SECS(0),
                            .thread_factory = {.on_exit = ask_in_hook, .context = &asked}));
+}
+
+static void exit_in_body(size_t index, void *unused)
+{
+    (void)index;
+    pthread_exit(unused);
+}
+
+static void exit_in_a_loop(void *pool)
+{
+    tpool_for(pool, 1, exit_in_body, NULL);
+}
+
+TEST(hook_after_a_loop, "F17", "on_exit may get a call, even if a body has ended its thread.")
+{
+    static counter asked;
+    other_pool =
+        POOL(.core_threads = 1, .thread_factory = {.on_exit = ask_in_hook, .context = &asked});
+    EXPECT_OK(tpool_submit(other_pool, (tpool_task){.run = exit_in_a_loop, .arg = other_pool}));
+    settle();
+    destroy(other_pool);
 }
 
 static pthread_key_t key;
