@@ -33,6 +33,9 @@ function stem(name) {
         depth_of[current, stem($NF)] = depth
 }
 
+/^ +<[0-9a-f]+> +DW_AT_bit_size / { has_bit_field = 1 }
+END { current = "main"; if (has_bit_field) report("f") }
+
 function keeps_no_address(callee) {
     return !(callee in places) &&
         callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|(printf|scanf|puts|str(len|n?cmp)|memcmp)$/
@@ -62,7 +65,7 @@ function lend(name,    depth) {
 # ---- GIMPLE ----
 
 /^;; Function / { current = $3; is_gimple = 1 }
-is_gimple && /^[a-z_A-Z].* \(.*\)$/ { may_return_address = /^(struct |union |[^(]*(\*|intptr))/ }
+is_gimple && /^[a-z_A-Z].* \(.*\)$/ { may_return_address = !/(^| )(void|_Bool|char|double|float) [A-Za-z_]|^(unsigned )?int [A-Za-z_]/ }
 is_gimple && /^  .*\[value-expr/ && match($0, /[A-Za-z_0-9]+\[/) { lend(substr($0, RSTART, RLENGTH - 1)) }
 
 /__builtin_alloca \(| = alloca i8, i64/ { lend("D.") } # it has no name, and may be returned
@@ -99,7 +102,7 @@ is_gimple && /^  / {
 /^define / {
     match($0, /@[^(]*/)
     current = substr($0, RSTART + 1, RLENGTH - 1)
-    may_return_address = /^[^@]*(\*|ptr|[[{])|sret\(/
+    may_return_address = /^[^@]*(\*|ptr|i64|[[{])|sret\(/
 }
 
 !is_gimple && /^define |^  [%a-z]/ && !/dbg.declare/ {

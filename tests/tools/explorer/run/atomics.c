@@ -106,10 +106,14 @@ HOOK(void, _signal_fence, (void))
 #define COMPARER(T, name, is_weak)                                                                 \
     HOOK(int, name, (T * at, T * expected, T value, int how, int otherwise))                       \
     {                                                                                              \
-        SWAP(T, *expected, is_weak);                                                               \
-        check_access(swaps ? READ : WRITE, expected, sizeof(T), HERE_IN_PROGRAM);                  \
+        touch(READ, expected, sizeof(T), &HERE_IN_PROGRAM); /* first: the swap may hand it over */ \
+        T wanted = *expected;                                                                      \
+        SWAP(T, wanted, is_weak);                                                                  \
+        if (swaps)                                                                                 \
+            return true;                                                                           \
+        check_access(WRITE, expected, sizeof(T), HERE_IN_PROGRAM);                                 \
         *expected = old;                                                                           \
-        return swaps;                                                                              \
+        return false;                                                                              \
     }
 
 /* T is signed, for the report's sake. Sums are made in U, where they may wrap round. */

@@ -159,6 +159,7 @@ static void run_next_handler(void)
     __pthread_unwind_buf_t *handler = innermost;
     if (handler != NULL) {
         innermost = handler->__pad[0];
+        end_lending((uintptr_t)__builtin_frame_address(0), (uintptr_t)handler);
         void (*volatile jump)(jmp_buf, int) = _longjmp; /* gcc objects that it has no signal mask */
         jump((void *)handler->__cancel_jmp_buf, 1);
     }
@@ -194,6 +195,7 @@ static void run_next_handler(void)
 void unwind_thread(void)
 {
     run_next_handler();
+    end_lending((uintptr_t)__builtin_frame_address(0), (uintptr_t)top_of_stack(me));
     end_thread();
     __builtin_unreachable(); /* a fiber that has ended is never resumed */
 }

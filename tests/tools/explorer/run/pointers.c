@@ -81,7 +81,8 @@ static void note_pointers_in(uintptr_t address, size_t size, uintptr_t holder, c
 {
     if (size == 1 && owner_of_stack(address) == NULL) /* a loop may copy a pointer so */
         address &= -sizeof address, size = sizeof address;
-    for (uintptr_t end = address + size; address + sizeof end <= end; address += sizeof end)
+    size_t stride = run.is_program ? 1 : sizeof address; /* a struct may be packed */
+    for (uintptr_t end = address + size; address + sizeof end <= end; address += stride)
         if (owner_of_stack(word_at(address)) != NULL)
             note_pointer(word_at(address), holder != 0 ? holder : address, code);
 }

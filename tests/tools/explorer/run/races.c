@@ -252,7 +252,8 @@ static void remember(cell *used, const past_access *access)
 /* FREE, RETURN and END give the memory up. They race with any use, and no cell keeps them. */
 void watch_access(operation op, uintptr_t address, size_t size, const hook_site *at)
 {
-    if (world->now.threads == 1 && run.is_program) /* all this comes before any other thread */
+    /* All this comes before any other thread. But a write may be over a lock. */
+    if (world->now.threads == 1 && run.is_program && (op != WRITE || world->now.objects == 0))
         return;
     bool gives_up = op == FREE || op == RETURN || op == END;
     bool may_race =

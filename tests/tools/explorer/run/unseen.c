@@ -36,6 +36,8 @@ void check_function(const hook_site *at, uintptr_t top)
             doubt_that("begins a function that has a pointer to a variable of an inner block", *at);
         if (each->letter == 'c')
             doubt_that("begins a function that copies shared memory unseen, as f(*task) does", *at);
+        if (each->letter == 'f' && run.is_program)
+            doubt_that("begins a program that has bit-fields, of which some may never be set", *at);
         if (each->letter == 'r' && is_tested_local(me, top)) /* a caller may get an address in it */
             note_pointer(top - 1, ANYWHERE, at->code);
         if (each->letter == 'u')

@@ -47,8 +47,10 @@ void keep_unset(const void *copy, const void *original, size_t size)
 {
     size_t to = (uintptr_t)copy - (uintptr_t)START_OF(HEAP);
     size_t from = (uintptr_t)original - (uintptr_t)START_OF(HEAP);
-    if (to < REGION_SIZE && from < REGION_SIZE)
-        memcpy(UNSET + to / 8, UNSET + from / 8, (size + 7) / 8);
+    if (to >= REGION_SIZE || from >= REGION_SIZE)
+        return;
+    memcpy(UNSET + to / 8, UNSET + from / 8, size / 8);
+    UNSET[(to + size) / 8] &= (uint8_t)(UNSET[(from + size) / 8] | 0xFF << size % 8);
 }
 
 /* A whole variable says more about a failure than a part of something that is being copied. */
@@ -84,7 +86,8 @@ void watch_unset_heap(operation op, uintptr_t address, size_t size, const hook_s
         note_read(address, unset == size && size <= sizeof(void *), at);
 }
 
-/* The compiler fills locals, so they are known by their value, and become 0 as they are read. */
+/* The compiler fills locals, so they are known by their value, and become 0 as they are read.
+ * But code that has that value as a constant may have set them to it. */
 void watch_unset_local(operation op, uintptr_t address, size_t size, const hook_site *at)
 {
     if (op == WRITE || op == STORE || !is_tested_code(at->code))
@@ -107,7 +110,7 @@ void watch_unset_local(operation op, uintptr_t address, size_t size, const hook_
     bool is_own =
         owner_of_stack(address) == me && address < *(const uintptr_t *)(const void *)at->frame;
     note_read(address, !is_own, at);
-    if (fill == 0)
+    if (fill == 0 && getenv("CODE_HAS_THE_FILL") == NULL)
         memset(bytes, 0, size);
 }
 

@@ -158,7 +158,7 @@ class Explorer(unittest.TestCase):
             "time(&now);",
             'stat(".", &about);',
             'setenv("A", "b", 1);',
-            "atomic_compare_exchange_strong(&n, &x, 1);",
+            "static int old = 5; atomic_compare_exchange_strong(&n, &old, 0);",
             "erand48((unsigned short *)&now);",
         ):
             with self.subTest(call):
@@ -215,6 +215,8 @@ class Explorer(unittest.TestCase):
         both = "START(t); JOIN(t);"
         small = "pthread_attr_t s; pthread_attr_init(&s); pthread_attr_setstacksize(&s, 1 << 17);"
         small += "pthread_create(&t, &s, other, 0); JOIN(t);"
+        exits = "int z = 1; p = &z; pthread_key_t k; pthread_key_create(&k, f);"
+        exits += "pthread_setspecific(k, &x); pthread_exit(0);"
         jumps = "if (!setjmp(j)) longjmp(j, 1);"
         mapped = "#include <sys/mman.h>\n | p = mmap(0, 8192, %s, MAP_PRIVATE + MAP_ANON, -1, 0);"
         for said, other, main in (
@@ -238,6 +240,11 @@ class Explorer(unittest.TestCase):
             ),
             ("calls fopen, .* not exact", 'fclose(fopen("/dev/null", "r"));', both),
             ("inner block", "int *q = &x; { int z = 1; q = &z; } y = *q;", both),
+            ("copy of a lock", "", "LOCK(a); b = a; UNLOCK(a); a = b; LOCK(a);"),
+            ("older pointer", "void f(void *q) { y = *p; } | " + exits, both),
+            ("bit-fields", "struct { int i : 1, j : 1; } s; | s.i = s.j;", both),
+            ("never set", "char *s = realloc(calloc(1, 1), 2); y = s[1];", both),
+            ("calls .*timedlock", "struct timespec e; | pthread_mutex_timedlock(&a, &e);", both),
             ("may refuse", "", small.replace("1 << 17", "1L << 39")),
             ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
             ("old address or thread id", "", both + "y = t == pthread_self();"),
@@ -256,6 +263,7 @@ class Explorer(unittest.TestCase):
             ("overlap", "", "char s[4] = {0}; memcpy(s, s + 1, 2);"),
             ("overrun", "", "pthread_mutex_lock(calloc(1, 8));"),
             ("overrun", "", 'strtok(memcpy(malloc(2), "ab", 2), " ");'),
+            ("not initialised", "", "pthread_once(&(pthread_once_t){1}, abort);"),
             ("not aligned", "", "pthread_mutex_init(malloc(99) + 1, 0);"),
             ("overlap", "", 'char s[] = "abc"; strcpy(s, s + 1);'),
             ("double free", "", "p = malloc(4); if (!realloc(p, 0)) free(p);"),
@@ -294,6 +302,8 @@ class Explorer(unittest.TestCase):
             (stores, "START(t); if (n) y = x; JOIN(t);"),
             (closes, "f = tmpfile(); START(t); if (n) fclose(f); JOIN(t);"),
             (once, both),
+            ("atomic_compare_exchange_strong(&n, &x, 1);", "START(t); if (n) x = 2; JOIN(t);"),
+            ("unsigned z = 0xFEFEFEFE; p = (int *)&z; assert(*p);", both),
             ("while (rand() % 1000000) {}", both),
             ("sem_t s; | sem_init(&s, 0, 99999); while (!sem_trywait(&s)) {}", both),
             ("int f(int i) { return i ? 1 + f(i - 1) : 0; } | f(200000);", both),

@@ -68,8 +68,8 @@ static int initial_type(object_kind kind, const void *address)
         return CLOCK_REALTIME;
     if (kind == RWLOCK && HOLDS(address, pthread_rwlock_t, PTHREAD_RWLOCK_INITIALIZER))
         return 0;
+    return kind == ONCE && HOLDS(address, pthread_once_t, PTHREAD_ONCE_INIT) ? 0 : -1;
     /* NOLINTEND */
-    return kind == ONCE ? 0 : -1;
 }
 
 /* One that no init call has set up. */
@@ -103,8 +103,7 @@ object *object_at(object_kind kind, void *address, hook_site at)
     object *found = known_object(address);
     if (found == NULL || found->kind != kind)
         return adopt(kind, address, at);
-    bool shares_its_word = kind == ONCE || kind == SPIN_LOCK;
-    if (world->now.is_program && !shares_its_word && last_write_to(address) != found->written)
+    if (world->now.is_program && kind != ONCE && last_write_to(address) != found->written)
         doubt_that("uses a copy of a lock or a similar object", at);
     if (found->address == address)
         return found;
