@@ -4,6 +4,8 @@
 # The input is the tested code's symbols, from nm -S. Then, for each source file, come its variables
 # from readelf, and the compiler's own form of its code: gcc's GIMPLE, or clang's LLVM.
 
+BEGIN { NAME = "[^ -@[-^`{-~][^ -/:-@[-^`{-~]*" } # its letters need not be English
+
 /^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
     sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
     if ($3 ~ /[tTW]/) places[$4] = places[$4] "? " $1 " " $2 "\n"
@@ -65,7 +67,7 @@ function lend(name,    depth) {
 # ---- GIMPLE ----
 
 /^;; Function / { current = $3; is_gimple = 1 }
-is_gimple && /^[a-z_A-Z].* \(.*\)$/ { may_return_address = !/(^| )(void|_Bool|char|double|float) [A-Za-z_]|^(unsigned )?int [A-Za-z_]/ }
+is_gimple && /^[a-z_A-Z].* \(.*\)$/ { may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/ }
 is_gimple && /^  .*\[value-expr/ && match($0, /[A-Za-z_0-9]+\[/) { lend(substr($0, RSTART, RLENGTH - 1)) }
 
 /__builtin_alloca \(| = alloca i8, i64/ { lend("D.") } # it has no name, and may be returned
@@ -86,7 +88,7 @@ is_gimple && /^  / {
         sub(/^ +/, "", operands[i])
         if (callee != "" && operands[i] ~ /^\(*\*|^MEM|^[^&]*->/) report("c")
         if (operands[i] ~ /^MEM/ || keeps_no_address(callee) && operands[i] ~ /^&/) continue
-        for (rest = operands[i]; match(rest, /&?[A-Za-z_][A-Za-z0-9_]*(\.[0-9]+)?/); ) {
+        for (rest = operands[i]; match(rest, "&?" NAME "(\\.[0-9]+)?"); ) {
             name = substr(rest, RSTART, RLENGTH)
             if (name in is_unset) report("u")
             if (callee != "" && RSTART == 1 && rest == operands[i]) is_copied[name] = 1

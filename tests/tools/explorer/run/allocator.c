@@ -187,6 +187,7 @@ int posix_memalign(void **address, size_t alignment, size_t size)
 
 size_t malloc_usable_size(void *address)
 {
+    doubt_that("asks for the size of a block, which the C library may round up", HERE_IN_PROGRAM);
     return address == NULL ? 0 : header_of(address)->size;
 }
 

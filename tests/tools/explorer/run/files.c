@@ -24,7 +24,7 @@ static void read_arguments(const char *format, va_list given, hook_site at)
             if (*c == '.' || c[-1] == '.') /* a dot alone means 0 */
                 most = number >= 0 ? (size_t)number : TO_THE_END;
         }
-        if (*c == '$' || *c == 'n' || *c == 'S' || (*c == 's' && c[-1] == 'l'))
+        if (strchr("$nmS", *c) != NULL || (*c == 's' && c[-1] == 'l'))
             doubt_call(at);
         if (*c == '\0' || *c == '$')
             break;

@@ -31,6 +31,14 @@ void check_access(operation op, const volatile void *address, size_t size, hook_
     watch_access(op, (uintptr_t)address, size, &at);
 }
 
+/* The model keeps their state elsewhere, so the bytes are not those of a real one. */
+static void watch_objects(uintptr_t address, size_t size, const hook_site *at)
+{
+    for (uintptr_t word = address & -sizeof(int); word < address + size; word += sizeof(int))
+        if (known_object((const void *)word) != NULL) /* NOLINT */
+            doubt_that("reads or makes a copy of a lock or a similar object", *at);
+}
+
 /* Under a lock, an access is never a step: a thread that keeps the rules cannot see it happen. */
 void touch(operation op, const volatile void *address, size_t size, const hook_site *at)
 {
@@ -49,6 +57,8 @@ void touch(operation op, const volatile void *address, size_t size, const hook_s
     }
     check_address(op, (uintptr_t)address, size, at);
     watch_access(op, (uintptr_t)address, size, at);
+    if (op == READ && run.is_program)
+        watch_objects((uintptr_t)address, size, at);
 }
 
 /* NOLINTBEGIN: the names are the compiler's */

@@ -80,7 +80,8 @@ SCANNER(scanf, (const char *format, ...), vfscanf, stdin, use_stream(stdin, HERE
 /* A number may stand in a large text, so only its own part counts as read. */
 static void end_number(const char *text, char *end, char **end_out, hook_site at)
 {
-    check_access(READ, text, (size_t)(end - text) + 1, at);
+    check_access(READ, text,
+                 (end > text ? (size_t)(end - text) : strspn(text, " \t\n\v\f\r+-")) + 1, at);
     if (end_out != NULL) {
         touch(WRITE, end_out, sizeof *end_out, &at);
         *end_out = end;

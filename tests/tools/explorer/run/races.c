@@ -148,17 +148,12 @@ bool take_over_atomic(uintptr_t address)
     return was_another;
 }
 
-uint64_t last_write_to(const void *address)
-{
-    return cell_at((uintptr_t)address / CELL_BYTES, true)->history;
-}
-
 bool was_never_written(const void *address)
 {
     extern const char __bss_start[], _end[]; /* NOLINT: variables with no initialiser lie here */
     bool starts_as_zero = ((const char *)address >= __bss_start && (const char *)address < _end) ||
                           (uintptr_t)address - (uintptr_t)START_OF(HEAP) < REGION_SIZE;
-    return starts_as_zero && last_write_to(address) == 0;
+    return starts_as_zero && cell_at((uintptr_t)address / CELL_BYTES, true)->history == 0;
 }
 
 /* ---- Accesses ---- */
@@ -252,8 +247,7 @@ static void remember(cell *used, const past_access *access)
 /* FREE, RETURN and END give the memory up. They race with any use, and no cell keeps them. */
 void watch_access(operation op, uintptr_t address, size_t size, const hook_site *at)
 {
-    /* All this comes before any other thread. But a write may be over a lock. */
-    if (world->now.threads == 1 && run.is_program && (op != WRITE || world->now.objects == 0))
+    if (world->now.threads == 1 && run.is_program) /* all this comes before any other thread */
         return;
     bool gives_up = op == FREE || op == RETURN || op == END;
     bool may_race =

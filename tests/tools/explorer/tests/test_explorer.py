@@ -217,6 +217,8 @@ class Explorer(unittest.TestCase):
         small += "pthread_create(&t, &s, other, 0); JOIN(t);"
         exits = "int z = 1; p = &z; pthread_key_t k; pthread_key_create(&k, f);"
         exits += "pthread_setspecific(k, &x); pthread_exit(0);"
+        returns = "char *f(int i, char j) { char s[9] = {0}, *q = s; return q; }"
+        returns += "void g(char *q) { char cover[99] = {0}; y = *q + cover[x]; }"
         jumps = "if (!setjmp(j)) longjmp(j, 1);"
         mapped = "#include <sys/mman.h>\n | p = mmap(0, 8192, %s, MAP_PRIVATE + MAP_ANON, -1, 0);"
         for said, other, main in (
@@ -242,6 +244,8 @@ class Explorer(unittest.TestCase):
             ("inner block", "int *q = &x; { int z = 1; q = &z; } y = *q;", both),
             ("copy of a lock", "", "LOCK(a); b = a; UNLOCK(a); a = b; LOCK(a);"),
             ("older pointer", "void f(void *q) { y = *p; } | " + exits, both),
+            ("inner block", "int *q; { int é = 1; q = &é; } y = *q;", both),
+            ("older pointer", f"{returns} | char *q = f(1, 2); g(q);", both),
             ("bit-fields", "struct { int i : 1, j : 1; } s; | s.i = s.j;", both),
             ("never set", "char *s = realloc(calloc(1, 1), 2); y = s[1];", both),
             ("calls .*timedlock", "struct timespec e; | pthread_mutex_timedlock(&a, &e);", both),
@@ -257,6 +261,8 @@ class Explorer(unittest.TestCase):
         both = "START(t); START(u); JOIN(t); JOIN(u);"
         beside = "START(t); %s JOIN(t);"
         closed = 'sem_t *s = sem_open("/s", O_CREAT, 0600, 0); sem_close(s); sem_post(s);'
+        last = "sem_t s; _Thread_local int own; void f(void) { assert(own); } | sem_post(&s);"
+        leaves = "pthread_detach(t); sem_wait(&s); pthread_exit(0);"
         holds_output = "flockfile(stdout); LOCK(a); UNLOCK(a); funlockfile(stdout);"
         for said, other, main in (
             ("overrun", "", "pthread_mutex_init(malloc(8), 0);"),
@@ -264,6 +270,8 @@ class Explorer(unittest.TestCase):
             ("overrun", "", "pthread_mutex_lock(calloc(1, 8));"),
             ("overrun", "", 'strtok(memcpy(malloc(2), "ab", 2), " ");'),
             ("not initialised", "", "pthread_once(&(pthread_once_t){1}, abort);"),
+            ("overrun", "", 'x = atoi(memcpy(malloc(2), "  ", 2));'),
+            ("Assertion", last, "sem_init(&s, 0, 0); atexit(f); START(t); own = 1;" + leaves),
             ("not aligned", "", "pthread_mutex_init(malloc(99) + 1, 0);"),
             ("overlap", "", 'char s[] = "abc"; strcpy(s, s + 1);'),
             ("double free", "", "p = malloc(4); if (!realloc(p, 0)) free(p);"),

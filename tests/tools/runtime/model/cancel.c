@@ -13,6 +13,8 @@ bool must_cancel(const thread *t)
 void exit_thread(void *result)
 {
     enter_model();
+    if (me == world->threads) /* the last thread to end will now call the exit handlers */
+        ask_for_steps(ENDINGS);
     me->result = result;
     me->cancel_disabled = true; /* its cleanup handlers must run to their end */
     leave_model();

@@ -65,7 +65,6 @@ typedef struct object {
 
     order released, released_by_readers; /* the second also by waiters that have woken */
     uint64_t history;                    /* see run/history.c */
-    uint64_t written;                    /* last_write_to its bytes, when it was made */
 } object;
 
 /* describe.c has the words for each. */
@@ -248,6 +247,7 @@ _Noreturn void refuse_call(const char *name, const void *code);
 /* objects.c: from an address to the object that models it. */
 object *initialise(object_kind kind, void *address, size_t size, hook_site at);
 object *object_at(object_kind kind, void *address, hook_site at);
+object *known_object(const void *address); /* or NULL */
 void destroy_object(object_kind kind, void *address, hook_site at);
 void forget_objects_in(const void *start, size_t size, hook_site at);
 void use_object(const object *used, hook_site at);

@@ -9,7 +9,7 @@
 #define STAMP 0xC0DE0000U
 #define NUMBER_BITS 0xFFFFU
 
-static object *known_object(const void *address)
+object *known_object(const void *address)
 {
     if (!threads_are_real) {
         uint32_t stamp;
@@ -32,8 +32,6 @@ static object *add_object(object_kind kind, void *address, hook_site at)
         memcpy(address, &stamp, sizeof stamp);
     object *added = &world->objects[world->now.objects++];
     *added = (object){.kind = kind, .address = address, .first_use = at};
-    if (world->now.is_program)
-        added->written = last_write_to(address);
     if ((uintptr_t)address % sizeof(int) != 0)
         misuse((step){.object = added, .at = at},
                "%m uses %o, which is not aligned. Is it in a packed struct?");
@@ -103,8 +101,6 @@ object *object_at(object_kind kind, void *address, hook_site at)
     object *found = known_object(address);
     if (found == NULL || found->kind != kind)
         return adopt(kind, address, at);
-    if (world->now.is_program && kind != ONCE && last_write_to(address) != found->written)
-        doubt_that("uses a copy of a lock or a similar object", at);
     if (found->address == address)
         return found;
     object *copy = add_object(kind, address, at); /* as in glibc, it is a separate one */

@@ -64,7 +64,6 @@ void take_order(const order *carrier);
 /* The model reads or writes the program's memory on this thread's behalf. */
 void check_access(operation op, const volatile void *address, size_t size, hook_site at);
 bool was_never_written(const void *address);
-uint64_t last_write_to(const void *address); /* a number that changes with each write */
 
 /* A step that uses what the C library or the system keeps for all threads. */
 void use_shared_state(operation op, hook_site at);
@@ -77,7 +76,7 @@ void doubt_that(const char *what, hook_site at);
 typedef enum {
     UNLOCKS = 1,      /* once it tries a lock, and so can see it being held */
     SIGNALS = 2,      /* once it uses a condition variable without the mutex */
-    ENDINGS = 4,      /* once it cancels a thread, or looks whether one has ended */
+    ENDINGS = 4,      /* once it cancels a thread, looks whether one has ended, or ends main */
     ACCESSES = 8,     /* once it has a data race */
     QUIET_CALLS = 16, /* printing, keys and a test's clock, once their order could show */
     FILLS = 32,       /* the choice of what unset memory holds, once it reads some */

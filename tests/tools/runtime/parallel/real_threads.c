@@ -53,7 +53,6 @@ void give_order(order *carrier) {}
 void take_order(const order *carrier) {}
 void check_access(operation op, const volatile void *address, size_t size, hook_site at) {}
 bool was_never_written(const void *address) { return false; }
-uint64_t last_write_to(const void *address) { return 0; }
 void use_shared_state(operation op, hook_site at) {}
 void doubt_that(const char *what, hook_site at) {}
 bool are_steps(optional_steps kind) { return false; }
