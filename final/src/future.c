@@ -135,7 +135,10 @@ void tp_run_here(tpool_future *future)
     take_back(future);
     unlock_and_wake(pool);
     tp_self.nested_calls++;
+    uint64_t first_wait = tp_self.first_wait;
+    tp_self.first_wait = 0;
     tp_try_finally(tp_run_call, end_after_run, future);
+    tp_self.first_wait = first_wait;
 }
 
 /* ---- The user's handle ---- */

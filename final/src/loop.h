@@ -47,6 +47,7 @@ typedef struct deque {
     bool is_watched;           /* by a race detector */
     loop *base;                /* the loop of that body, or NULL */
     const thread_state *owner; /* the thread */
+    const struct deque *root;  /* of the outermost loop around it, on any thread */
     struct deque *outer;       /* the owner's deque before this one */
     struct deque *covered;     /* the last of those on this pool, or NULL */
 

@@ -3,7 +3,8 @@
  *
  *   1. A worker runs a queued call that its own wait needs, if no worker of its pool is free.
  *   2. If all who could end the wait are asleep too, a worker among them runs a call that one of
- *      them waits for. The newest wait comes first, or the calls could pile up on one stack.
+ *      them waits for. The task that began to wait last comes first, or calls could pile up on
+ *      one stack.
  *   3. If there is no such worker, one of them gets TPOOL_DEADLOCK.
  *
  * The order matters. A task cannot go on until a call that runs on top of it returns, and that is
@@ -152,8 +153,9 @@ static waiter *choose_refused(const search *all)
 tpool_future *tp_plan(waiter *self)
 {
     tpool *home = self->runs_calls_of;
-    if (self->began == 0)
-        self->began = ++searches;
+    if (tp_self.first_wait == 0)
+        tp_self.first_wait = ++searches;
+    self->began = tp_self.first_wait;
     tpool_future *needed = home != NULL ? search_from(self, NEEDED).to_run : NULL;
     if (needed != NULL && !has_free_worker(home))
         return needed;

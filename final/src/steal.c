@@ -18,6 +18,7 @@ void tp_open_deque(tpool *pool, deque *fresh, loop *base)
     *fresh = (deque){.pool = pool, .base = base, .current = base};
     fresh->is_watched = has_race_detector();
     fresh->owner = &tp_self;
+    fresh->root = base != NULL ? base->home->root : fresh;
     fresh->outer = tp_self.deque;
     fresh->covered = covered;
     list_append(&pool->deques, &fresh->node);
@@ -53,6 +54,8 @@ bool tp_works_for_thread(const thread_state *thread)
 /* The awaited loop is the innermost of its deque, so a step cannot jump over it. */
 static bool is_part_of(const loop *each, const loop *awaited)
 {
+    if (each->home->root != awaited->home->root)
+        return false;
     while (each != awaited && each != NULL)
         each = each->home->base;
     return each != NULL;
@@ -168,5 +171,8 @@ void tp_steal_from(loop *from)
     begin_change(&pool->joiners);
     list_append(&from->thieves, &self.entry.node);
     end_change(&pool->joiners, false);
+    uint64_t first_wait = tp_self.first_wait;
+    tp_self.first_wait = 0;
     tp_try_finally(run_pieces, leave_loop, &self);
+    tp_self.first_wait = first_wait;
 }

@@ -97,6 +97,9 @@ static tpool_status wait_for_first(race *self)
  * Steps of one would miss half of them in a thread that waits on two arrays by turns. */
 static size_t next_start(size_t count)
 {
+    static _Atomic uint64_t threads;
+    if (tp_self.turn == 0) /* a new thread must not start where the last one did */
+        tp_self.turn = ++threads * UINT64_C(0x9E3779B97F4A7C15);
     double fraction = (double)(tp_self.turn >> 32) / 0x1p32;
     tp_self.turn += UINT64_C(0x9E3779B97F4A7C15);
     return (size_t)(fraction * (double)count);

@@ -721,6 +721,7 @@ static void *ask_the_other_pool(void *arg)
     return arg;
 }
 
+static tpool *first_pool;
 static _Thread_local int items_on_stack;
 
 static void *run_item(void *pool)
@@ -748,6 +749,41 @@ TEST(newest_wait_first, "F17", "Calls that wait for another pool do not pile up 
     other_pool = POOL(.core_threads = 1);
     EXPECT_OK(submit_task(pool, .number = 1, .then = fan_out));
     destroy_when_idle(pool);
+}
+
+static void *cancel_twin_and_run(void *own_place)
+{
+    wait_at_gate(1);
+    tpool_get_stats(other_pool); /* its lock lets us read the chain */
+    tpool_future_cancel(((tpool_future **)own_place)[1]);
+    return run_item(first_pool);
+}
+
+static void take_each_twin(tpool *pool)
+{
+    (void)pool;
+    tpool_future *left[LINKS];
+    for (int i = 0; i < LINKS; i++) {
+        tpool_call twin = {.run = i % 2 ? do_nothing : cancel_twin_and_run, .arg = &chain[i]};
+        EXPECT_OK(tpool_submit_call(other_pool, twin, &chain[i]));
+        left[i] = chain[i];
+    }
+    release(1);
+    for (size_t i = 0, ended; i < LINKS; i++) {
+        EXPECT_OK(tpool_future_wait_any(left, LINKS, TPOOL_FOREVER, &ended));
+        left[ended] = NULL;
+        settle();
+    }
+    for (int i = 0; i < LINKS; i++)
+        tpool_future_free(chain[i]);
+}
+
+TEST(new_wait_of_an_old_task, "F17", "Nor do they if the task that takes their results waits anew.")
+{
+    first_pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    EXPECT_OK(submit_task(first_pool, .number = 2, .then = take_each_twin));
+    destroy_when_idle(first_pool);
 }
 
 /* ---- Waits before a worker's first task, and after its last ---- */
@@ -991,6 +1027,14 @@ TEST(free_worker_takes_another, "F15", "If that worker takes another task, the w
     finish(pool);
 }
 
+static void *name_one(void *named)
+{
+    size_t index;
+    EXPECT_OK(any_waiter((call_plan){.data = &index}));
+    *(unsigned *)named |= 1U << index;
+    return NULL;
+}
+
 TEST(none_is_passed_over, "F15", "Each future that has ended is named in time.")
 {
     no_delays();
@@ -1006,6 +1050,10 @@ TEST(none_is_passed_over, "F15", "Each future that has ended is named in time.")
         EXPECT_OK(any_waiter((call_plan){.data = &index}));
         named |= turn % 3 == 0 ? 1U << index : 0; /* as if the other turns were on other arrays */
     }
+    EXPECT(named, 7);
+    named = 0;
+    for (int turn = 0; turn < 6; turn++)
+        join(spawn(name_one, &named));
     EXPECT(named, 7);
     free_futures();
 }
