@@ -39,7 +39,7 @@ function stem(name) {
 END { current = "main"; if (has_bit_field) report("f") }
 
 function keeps_no_address(callee) {
-    return !(callee in places) &&
+    return !(callee in places) && callee !~ /^__builtin_.*(chr|str|cpy|cat|move|set)$/ &&
         callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|(printf|scanf|puts|str(len|n?cmp)|memcmp)$/
 }
 

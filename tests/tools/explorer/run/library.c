@@ -88,7 +88,7 @@ MODELLED(void, srandom, (unsigned seed))
 static char shared_seed;
 FORWARDED(double, drand48, (void), (), WRITES(&shared_seed))
 FORWARDED(long, lrand48, (void), (), WRITES(&shared_seed))
-FORWARDED(int, rand_r, (unsigned *seed), (seed), WRITES(seed))
+FORWARDED(int, rand_r, (unsigned *seed), (seed), READS(seed), WRITES(seed))
 FORWARDED(double, erand48, (unsigned short seed[3]), (seed),
           touch(WRITE, seed, 3 * sizeof *seed, &at))
 

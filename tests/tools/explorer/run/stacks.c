@@ -1,6 +1,8 @@
 /* Local variables. A function's return ends them, as free ends a block. */
 #include "run.h"
 
+#include <errno.h>
+
 #define MAX_RETURNS 64
 #define ADDED_TO_A_FRAME 48       /* bytes at most, by the calls that the explorer's build adds */
 #define ROOM_FOR_CALLS (32 << 10) /* bytes that the C library may need, as printf does */
@@ -83,6 +85,8 @@ void check_others_stack(operation op, uintptr_t address, thread *owner, const ho
 {
     if (owner->ended)
         fail_on_stack(op, owner, at, "%m %s the stack of %t, which has ended.");
+    if (address % STACK_SLOT == (uintptr_t)&errno % STACK_SLOT)
+        doubt_that("uses the errno of another thread, which the C library sets unseen", *at);
     uintptr_t frame = (uintptr_t)owner->next.at.frame;
     if (address < frame && owner_of_stack(frame) == owner && !outlasts_its_return(owner))
         fail_on_stack(op, owner, at,
