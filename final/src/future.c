@@ -11,16 +11,18 @@ void tp_let_go(tpool_future *future)
     free(future);
 }
 
-/* A call that starts needs no wake-up: its holder is awake, and will plan before it sleeps. */
+/* A call that starts needs no wake-up: its holder is awake, and will plan before it sleeps. One
+ * that was abandoned may have hidden the queued calls of its group. */
 void tp_set_state(tpool_future *future, future_state state)
 {
     const list *listeners = future->group != NULL ? &future->group->listeners : &future->listeners;
+    bool must_wake = state != TAKEN || future->state == ABANDONED;
     begin_change(listeners);
     if (future->group != NULL)
         tp_move_in_group(future, state);
     future->state = state;
     future->holder = &tp_self;
-    end_change(listeners, state != TAKEN);
+    end_change(listeners, must_wake);
 }
 
 /* The pool's share of the future, and the call's share of its group. Needs the lock. */
@@ -35,7 +37,10 @@ static void let_go_of_call(tpool_future *future)
 void tp_run_call(void *arg)
 {
     tpool_future *future = arg;
+    size_t outer_depth = tp_self.depth;
+    tp_self.depth = future->depth;
     future->result = future->call.run(future->call.arg);
+    tp_self.depth = outer_depth;
     future->returned = true;
 }
 
@@ -135,10 +140,7 @@ void tp_run_here(tpool_future *future)
     take_back(future);
     unlock_and_wake(pool);
     tp_self.nested_calls++;
-    uint64_t first_wait = tp_self.first_wait;
-    tp_self.first_wait = 0;
     tp_try_finally(tp_run_call, end_after_run, future);
-    tp_self.first_wait = first_wait;
 }
 
 /* ---- The user's handle ---- */
@@ -153,6 +155,7 @@ tpool_status tp_submit_call(tpool *pool, tpool_group *group, tpool_call call, tp
     future->call = call;
     future->pool = pool;
     future->group = group;
+    future->depth = tp_self.depth + 1;
     future->generation = tp_generation;
     future->returned = false;
     future->state = NEW;

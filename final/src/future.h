@@ -29,6 +29,7 @@ struct tpool_future {
     tpool_call call;
     tpool *pool;
     tpool_group *group; /* or NULL */
+    size_t depth;
     unsigned generation;
 
     /* Only the thread that runs the call writes these, and before the future ends. */

@@ -143,6 +143,7 @@ static void fork_and_join(deque *home, size_t count, void (*body)(size_t, void *
     loop self;
     self.body = body;
     self.arg = arg;
+    self.depth = tp_self.depth;
     self.home = home;
     self.older = atomic_load(&home->newest);
     self.outer = home->current;

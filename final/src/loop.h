@@ -26,6 +26,7 @@ typedef struct loop {
     /* These never change. */
     void (*body)(size_t index, void *arg);
     void *arg;
+    size_t depth; /* of its caller */
     struct deque *home;
     struct loop *older; /* in that deque */
     struct loop *outer; /* the loop whose body started this one, or NULL */

@@ -3,8 +3,8 @@
  *
  *   1. A worker runs a queued call that its own wait needs, if no worker of its pool is free.
  *   2. If all who could end the wait are asleep too, a worker among them runs a call that one of
- *      them waits for. The task that began to wait last comes first, or calls could pile up on
- *      one stack.
+ *      them waits for. The deepest wait comes first. So each call on a stack is deeper than the one
+ *      beneath it, and the stack is no deeper than the program.
  *   3. If there is no such worker, one of them gets TPOOL_DEADLOCK.
  *
  * The order matters. A task cannot go on until a call that runs on top of it returns, and that is
@@ -63,15 +63,29 @@ static waiter *helper_in(const tpool *pool)
     return each;
 }
 
-/* Under 1, a call that has its own new worker is left to it. */
+/* The two agree if the wait is for one of its own calls. Else the lesser counts, so that whatever
+ * the call itself waits for is deeper than this. */
+static size_t depth_of(const waiter *from, const tpool_future *call)
+{
+    return call->depth <= from->thread->depth ? call->depth : from->thread->depth + 1;
+}
+
+/* Under 1, a call that has its own new worker is left to it. Under 2, every search must make the
+ * same choice, so the address decides between waits that are equally deep. */
 static bool is_best_to_run(const search *self, const waiter *from, const tpool_future *call)
 {
     bool is_oldest = self->to_run == NULL || call->entry.number < self->to_run->entry.number;
     if (self->kind == NEEDED)
         return is_oldest && call->state == QUEUED && call->pool == self->first->runs_calls_of;
-    if (self->to_run != NULL && from != self->wanted_by)
-        return from->began > self->wanted_by->began && helper_in(call->pool) != NULL;
-    return is_oldest && helper_in(call->pool) != NULL;
+    if (helper_in(call->pool) == NULL)
+        return false;
+    if (self->to_run == NULL)
+        return true;
+    size_t depth = depth_of(from, call);
+    size_t best = depth_of(self->wanted_by, self->to_run);
+    if (depth != best)
+        return depth > best;
+    return from == self->wanted_by ? is_oldest : (uintptr_t)from > (uintptr_t)self->wanted_by;
 }
 
 static void follow_call(search *self, waiter *from, tpool_future *call)
@@ -153,9 +167,6 @@ static waiter *choose_refused(const search *all)
 tpool_future *tp_plan(waiter *self)
 {
     tpool *home = self->runs_calls_of;
-    if (tp_self.first_wait == 0)
-        tp_self.first_wait = ++searches;
-    self->began = tp_self.first_wait;
     tpool_future *needed = home != NULL ? search_from(self, NEEDED).to_run : NULL;
     if (needed != NULL && !has_free_worker(home))
         return needed;

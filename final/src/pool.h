@@ -37,7 +37,7 @@ typedef struct thread_state {
     bool is_ending;               /* it is in the cleanup of a loop, or of a group's destroy */
     uintptr_t stack_start;        /* of a worker */
     unsigned nested_calls;        /* that it is running inside its own waits */
-    uint64_t first_wait;          /* the number of its innermost task's first wait, or 0 */
+    size_t depth;                 /* a call is one deeper than the code that submitted it */
     uint64_t turn;                /* decides where wait_any starts to look */
     struct deque *deque;          /* where its forks go, if it is in a loop */
     struct caller_run *on_caller; /* the innermost task that it is running inside a submit */

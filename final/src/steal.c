@@ -171,8 +171,8 @@ void tp_steal_from(loop *from)
     begin_change(&pool->joiners);
     list_append(&from->thieves, &self.entry.node);
     end_change(&pool->joiners, false);
-    uint64_t first_wait = tp_self.first_wait;
-    tp_self.first_wait = 0;
+    size_t outer_depth = tp_self.depth;
+    tp_self.depth = from->depth;
     tp_try_finally(run_pieces, leave_loop, &self);
-    tp_self.first_wait = first_wait;
+    tp_self.depth = outer_depth;
 }

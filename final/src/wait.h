@@ -45,7 +45,6 @@ typedef struct waiter {
     pthread_cond_t news;
 
     /* The same, for the searches in plan.c. */
-    uint64_t began; /* its task's first_wait */
     uint64_t last_search;
     bool is_beyond_a_call;
     struct waiter *next_reached;

@@ -70,7 +70,6 @@ static bool wait_for_task(tpool *pool, worker *self)
 static inline void run_task(tpool *pool, worker *self)
 {
     self->stage = IN_TASK;
-    tp_self.first_wait = 0;
     set_state_if_call(self->task, TAKEN);
     unlock_and_wake(pool);
     call_user(self->task.run, self->task.arg);

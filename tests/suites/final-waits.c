@@ -743,7 +743,7 @@ static void fan_out(tpool *pool)
     tpool_group_destroy(group);
 }
 
-TEST(newest_wait_first, "F17", "Calls that wait for another pool do not pile up on one stack.")
+TEST(deepest_wait_first, "F17", "Calls that wait for another pool do not pile up on one stack.")
 {
     tpool *pool = POOL(.core_threads = 1);
     other_pool = POOL(.core_threads = 1);
@@ -784,6 +784,58 @@ TEST(new_wait_of_an_old_task, "F17", "Nor do they if the task that takes their r
     other_pool = POOL(.core_threads = 1);
     EXPECT_OK(submit_task(first_pool, .number = 2, .then = take_each_twin));
     destroy_when_idle(first_pool);
+}
+
+static tpool_group *items;
+
+static void *take_the_items(void *unused)
+{
+    wait_at_gate(1);
+    while (tpool_group_next(items, TPOOL_FOREVER, NULL) == TPOOL_OK)
+        continue;
+    return unused;
+}
+
+static void *take_them_deeper(void *pool)
+{
+    ask(pool, take_the_items, NULL);
+    return NULL;
+}
+
+TEST(deep_wait_for_shallow_calls, "F17", "Nor do they if a deeper call takes their results.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    EXPECT_OK(tpool_group_create(&items, other_pool));
+    start(pool, 0, take_them_deeper, pool);
+    for (int i = 0; i < 3; i++)
+        EXPECT_OK(tpool_group_submit(items, (tpool_call){.run = run_item, .arg = pool}));
+    release(1);
+    EXPECT_OK(get(0));
+    tpool_group_destroy(items);
+    destroy_when_idle(pool);
+}
+
+static void *load(void *pool)
+{
+    ask(pool, do_nothing, NULL);
+    return NULL;
+}
+
+static void load_and_use(tpool *pool)
+{
+    start(other_pool, 0, load, pool);
+    start(other_pool, 1, get_the_first_call, NULL);
+    settle();
+    EXPECT_OK(get(1));
+}
+
+TEST(newer_wait_is_not_deeper, "F17", "A call that has begun is served before its submitter is.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    EXPECT_OK(submit_task(pool, .number = 1, .then = load_and_use));
+    destroy_when_idle(pool);
 }
 
 /* ---- Waits before a worker's first task, and after its last ---- */
