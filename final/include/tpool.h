@@ -136,8 +136,9 @@ typedef enum {
     TPOOL_TERMINATED, /* has no workers left */
 } tpool_state;
 
-/* The counts. A task that runs on its submitter is neither active nor completed. A submit that
- * finds the pool full is rejected, whatever the policy then does. */
+/* The counts. A task that runs on its submitter is neither active nor completed. A call that runs
+ * inside a wait is not active, but tpool_wait_idle waits for it. A submit that finds the pool full
+ * is rejected, whatever the policy then does. */
 typedef struct {
     size_t threads;      /* workers, busy or idle */
     size_t active;       /* tasks that workers hold */

@@ -97,10 +97,18 @@ static void drop_call(void *arg)
     }
 }
 
+void tp_withdraw(tpool_future *future)
+{
+    future->pool->dropped++;
+    future->is_withdrawn = true;
+    take_back(future);
+    tp_set_state(future, ABANDONED);
+}
+
 void tp_cancel(tpool_future *future)
 {
     if (future->state == ABANDONED) {
-        future->owners++; /* drop_call is still to come */
+        future->owners += !future->is_withdrawn; /* drop_call is still to come */
     } else {
         future->pool->dropped++;
         take_back(future);
@@ -159,6 +167,7 @@ tpool_status tp_submit_call(tpool *pool, tpool_group *group, tpool_call call, tp
     future->generation = tp_generation;
     future->returned = false;
     future->state = NEW;
+    future->is_withdrawn = false;
     future->owners = 2;
     future->listeners = (list){0};
 

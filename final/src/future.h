@@ -38,7 +38,8 @@ struct tpool_future {
 
     /* Guarded by the pool's lock. */
     future_state state;
-    int owners; /* the user or group, and the pool; the last to let go frees the future */
+    bool is_withdrawn; /* ABANDONED by its group's destroy, so no drop_call will come */
+    int owners;        /* the user or group, and the pool; the last to let go frees the future */
     const struct thread_state *holder; /* the thread that last set the state */
     tpool_task *handed_to;             /* if HANDED: the new worker's first task */
     list listeners;
@@ -108,6 +109,9 @@ static inline void end_if_call(tpool_task task)
 
 /* Runs a call that has not started, on this worker. Lets go of the lock meanwhile. */
 void tp_run_here(tpool_future *future);
+
+/* Takes a call that has not started from the pool. A tp_cancel must follow. */
+void tp_withdraw(tpool_future *future);
 
 /* Drops a call that has not started, or is ABANDONED. Unlocks the lock. */
 void tp_cancel(tpool_future *future);

@@ -137,11 +137,24 @@ static tpool_future *first_to_cancel(const tpool_group *group)
     return each != NULL ? each : group->queued.first;
 }
 
+/* All in one step, so that none starts while another is being dropped. Each goes to the back of
+ * `queued`, and is passed over there. Needs the lock. */
+static void withdraw_all(const list *calls)
+{
+    for (tpool_future *each = calls->first, *next; each != NULL; each = next) {
+        next = each->node.next;
+        if (has_not_started(each))
+            tp_withdraw(each);
+    }
+}
+
 /* Returns with the lock. */
 static void close_group(tpool_group *group)
 {
     tp_lock(&group->pool->lock);
     group->is_closed = true;
+    withdraw_all(&group->held);
+    withdraw_all(&group->queued);
     for (tpool_future *each; (each = first_to_cancel(group)) != NULL;) {
         tp_cancel(each);
         tp_lock(&group->pool->lock);

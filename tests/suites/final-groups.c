@@ -369,6 +369,23 @@ TEST(cancelled_in_a_group, "G4", "Next and submit are cancellation points, and l
     stop();
 }
 
+static void free_the_worker(void *unused)
+{
+    (void)unused;
+    release(1);
+    settle();
+}
+
+TEST(none_starts_during_destroy, "G2", "No call starts while destroy is dropping another.")
+{
+    start(.core_threads = 1);
+    fill(pool, 1, 1);
+    EXPECT_OK(tpool_group_submit(group, (tpool_call){at_once, NULL, free_the_worker}));
+    EXPECT_OK(add(at_once, 2));
+    stop();
+    EXPECT(counter_get(&drops[2]), 1);
+}
+
 static void exit_in_drop(void *unused)
 {
     pthread_exit(unused);
