@@ -48,7 +48,7 @@ function lend(name,    depth) {
     depth = name ~ /^D\.|compoundliteral/ ? 3 : depth_of[current, stem(name)]
     if (depth > 2) report("b")
     if (depth >= 3) report("e")
-    if (depth > 0 && may_return_address) report("r")
+    if (depth > 0 && may_return_address) report(returns_pointer ? "r" : "w")
 }
 
 /^}$/ {
@@ -67,7 +67,10 @@ function lend(name,    depth) {
 # ---- GIMPLE ----
 
 /^;; Function / { current = $3; is_gimple = 1 }
-is_gimple && /^[a-z_A-Z].* \(.*\)$/ { may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/ }
+is_gimple && /^[a-z_A-Z].* \(.*\)$/ {
+    returns_pointer = /^[^(]*\*/
+    may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/
+}
 is_gimple && /^  .*\[value-expr/ && match($0, /[A-Za-z_0-9]+\[/) { lend(substr($0, RSTART, RLENGTH - 1)) }
 
 /__builtin_alloca \(| = alloca i8, i64/ { lend("D.") } # it has no name, and may be returned
@@ -104,6 +107,7 @@ is_gimple && /^  / {
 /^define / {
     match($0, /@[^(]*/)
     current = substr($0, RSTART + 1, RLENGTH - 1)
+    returns_pointer = /^[^@]*(\*|ptr)/
     may_return_address = /^[^@]*(\*|ptr|i64|[[{])|sret\(/
 }
 

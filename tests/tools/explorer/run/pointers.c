@@ -146,6 +146,8 @@ void end_lending(uintptr_t bottom, uintptr_t top)
         own->copies[i] = own->copies[--own->count];
         if (holder == A_THREAD ? is_alone(me) : owner_of_stack(holder) == me && holder < top)
             continue;
+        if (target < bottom && !run.is_program) /* a test's own, in a task that has returned */
+            continue;
         bottom = target < bottom ? target : bottom;
         own->lowest = bottom < own->lowest ? bottom : own->lowest;
         own->highest = top > own->highest ? top : own->highest;

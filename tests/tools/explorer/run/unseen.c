@@ -38,7 +38,9 @@ void check_function(const hook_site *at, uintptr_t top)
             doubt_that("begins a function that copies shared memory unseen, as f(*task) does", *at);
         if (each->letter == 'f' && run.is_program)
             doubt_that("begins a program that has bit-fields, of which some may never be set", *at);
-        if (each->letter == 'r' && is_tested_local(me, top)) /* a caller may get an address in it */
+        /* A caller may get an address in this frame: as a pointer, or within some other value. */
+        if ((each->letter == 'r' || (each->letter == 'w' && run.is_program)) &&
+            is_tested_local(me, top))
             note_pointer(top - 1, ANYWHERE, at->code);
         if (each->letter == 'u')
             doubt_that("begins a function that may use a variable before it sets it", *at);
