@@ -25,7 +25,7 @@
 #define MAX_OBJECTS 2048
 #endif
 #define MAX_HELD 256
-#define MAX_KEYS 128
+#define MAX_KEYS 64
 #define MAX_BLOCKS 65536
 #define NEVER INT64_MAX
 #define YEAR (8760 * HOURS) /* a wait of that long is taken to mean for ever */

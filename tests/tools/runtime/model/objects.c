@@ -117,9 +117,11 @@ void use_object(const object *used, hook_site at)
 }
 
 /* A waiter still uses a condition variable or a barrier after it is woken. Only destroy waits for
- * that to end. */
+ * that to end. In a test, forget_objects_in checks each free. */
 void leave_object(object *left, hook_site at)
 {
+    if (!world->now.is_program)
+        return;
     if (!left->destroyed)
         use_object(left, at);
     give_order(&left->released_by_readers);
