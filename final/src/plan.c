@@ -3,8 +3,8 @@
  *
  *   1. A worker runs a queued call that its own wait needs, if no worker of its pool is free.
  *   2. If all who could end the wait are asleep too, a worker among them runs a call that one of
- *      them waits for. The deepest wait comes first. So each call on a stack is deeper than the one
- *      beneath it, and the stack is no deeper than the program.
+ *      them waits for. So that calls do not pile up on one stack, it prefers one that is deeper
+ *      than the tasks that it would run on, and else the pool with the fewest nested calls.
  *   3. If there is no such worker, one of them gets TPOOL_DEADLOCK.
  *
  * The order matters. A task cannot go on until a call that runs on top of it returns, and that is
@@ -70,6 +70,19 @@ static size_t depth_of(const waiter *from, const tpool_future *call)
     return call->depth <= from->thread->depth ? call->depth : from->thread->depth + 1;
 }
 
+/* 0 if the call is deeper than each worker that could run it. Else it grows with their stacks. */
+static unsigned cost_of(const waiter *from, const tpool_future *call)
+{
+    unsigned cost = 0;
+    for (waiter *each = call->pool->sleepers.first; each != NULL; each = each->node.next) {
+        const thread_state *thread = each->thread;
+        if (each->runs_calls_of != NULL && depth_of(from, call) <= thread->depth &&
+            thread->nested_calls >= cost)
+            cost = thread->nested_calls + 1;
+    }
+    return cost;
+}
+
 /* Under 1, a call that has its own new worker is left to it. Under 2, every search must make the
  * same choice, so the address decides between waits that are equally deep. */
 static bool is_best_to_run(const search *self, const waiter *from, const tpool_future *call)
@@ -81,6 +94,10 @@ static bool is_best_to_run(const search *self, const waiter *from, const tpool_f
         return false;
     if (self->to_run == NULL)
         return true;
+    unsigned cost = cost_of(from, call);
+    unsigned least = cost_of(self->wanted_by, self->to_run);
+    if (cost != least)
+        return cost < least;
     size_t depth = depth_of(from, call);
     size_t best = depth_of(self->wanted_by, self->to_run);
     if (depth != best)

@@ -816,6 +816,36 @@ TEST(deep_wait_for_shallow_calls, "F17", "Nor do they if a deeper call takes the
     destroy_when_idle(pool);
 }
 
+static void *use_shared_input(void *arg)
+{
+    CHECK(++items_on_stack <= 2);
+    get_the_first_call(NULL);
+    items_on_stack--;
+    return arg;
+}
+
+static void *submit_and_take_items(void *unused)
+{
+    wait_at_gate(1);
+    tpool_get_stats(first_pool); /* its lock lets the items read the future */
+    for (int i = 0; i < 3; i++)
+        EXPECT_OK(tpool_group_submit(items, (tpool_call){.run = use_shared_input}));
+    return take_the_items(unused);
+}
+
+TEST(items_share_a_shallow_call, "F17", "Nor do they if they all wait for one older call.")
+{
+    first_pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    EXPECT_OK(tpool_group_create(&items, other_pool));
+    start(first_pool, 1, submit_and_take_items, NULL);
+    start(first_pool, 0, do_nothing, NULL);
+    release(1);
+    EXPECT_OK(get(1));
+    tpool_group_destroy(items);
+    destroy_when_idle(first_pool);
+}
+
 static void *load(void *pool)
 {
     ask(pool, do_nothing, NULL);
