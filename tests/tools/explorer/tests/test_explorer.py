@@ -255,7 +255,7 @@ class Explorer(unittest.TestCase):
             ("may refuse", "", small.replace("1 << 17", "1L << 39")),
             ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
             ("old address or thread id", "", both + "y = t == pthread_self();"),
-            ("calls .*longjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
+            ("calls _?setjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
         ):
             with self.subTest(said):
                 self.assertRegex(self.passes(other, main), f"tell apart.\n.*\n.*{said}")
