@@ -168,6 +168,7 @@ tpool_status tp_submit_call(tpool *pool, tpool_group *group, tpool_call call, tp
     future->returned = false;
     future->state = NEW;
     future->is_withdrawn = false;
+    future->is_private = false;
     future->owners = 2;
     future->listeners = (list){0};
 
@@ -238,6 +239,7 @@ tpool_status tpool_future_get(tpool_future *future, tpool_duration timeout, void
         tp_run_here(future);
     tpool_status status =
         has_ended(future) ? TPOOL_OK : wait_for_end(future, tp_deadline_after(timeout));
+    future->is_private = future->owners == 1;
     pthread_mutex_unlock(&future->pool->lock);
     return status == TPOOL_OK ? tp_outcome(future, result) : status;
 }
@@ -256,9 +258,15 @@ bool tpool_future_cancel(tpool_future *future)
 
 void tpool_future_free(tpool_future *future)
 {
-    if (!lock_future(future))
+    if (future == NULL || is_inherited(future->generation))
         return;
     tpool *pool = future->pool;
+    if (future->is_private && tp_self.worker_of == pool) { /* which outlasts its workers */
+        tp_self.futures_freed++;
+        free(future);
+        return;
+    }
+    tp_lock(&pool->lock);
     tp_let_go(future);
     tp_unlock_or_free(pool);
 }

@@ -39,6 +39,7 @@ struct tpool_future {
     /* Guarded by the pool's lock. */
     future_state state;
     bool is_withdrawn; /* ABANDONED by its group's destroy, so no drop_call will come */
+    bool is_private;   /* a get has seen that only the user has it; free reads this with no lock */
     int owners;        /* the user or group, and the pool; the last to let go frees the future */
     const struct thread_state *holder; /* the thread that last set the state */
     tpool_task *handed_to;             /* if HANDED: the new worker's first task */

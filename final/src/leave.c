@@ -79,6 +79,7 @@ static void end(void *arg)
     pool->between_hooks--;
     tp_offer_turn(pool);
     tp_count_workers(pool, -1);
+    pool->owners -= tp_self.futures_freed;
     tp_self.worker_of = NULL;
     tp_self.has_left = pool;
     if (pool->threads == 0 && pool->leaving == 0 && pool->state != TPOOL_RUNNING)

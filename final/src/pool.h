@@ -38,6 +38,7 @@ typedef struct thread_state {
     uintptr_t stack_start;        /* of a worker */
     unsigned nested_calls;        /* that it is running inside its own waits */
     size_t depth;                 /* a call is one deeper than the code that submitted it */
+    size_t futures_freed;         /* that its pool counts as owners until this worker leaves */
     uint64_t turn;                /* decides where wait_any starts to look */
     struct deque *deque;          /* where its forks go, if it is in a loop */
     struct caller_run *on_caller; /* the innermost task that it is running inside a submit */
