@@ -154,6 +154,45 @@ TEST(group_in_the_only_worker, "G3", "In a task, next runs a call that no other 
     stop();
 }
 
+static void take_one(tpool *unused)
+{
+    (void)unused;
+    tpool_group_next(group, TPOOL_FOREVER, NULL);
+}
+
+static void wait_for_the_next_call(void *unused)
+{
+    (void)unused;
+    wait_at_gate(3);
+}
+
+static void *end_that_drop(void *arg)
+{
+    release(3);
+    return arg;
+}
+
+static void *discard_the_oldest(void *unused)
+{
+    EXPECT_OK(submit_task(pool, .number = 4));
+    return unused;
+}
+
+TEST(call_behind_a_discarded_one, "G3", "A call that is being dropped does not hide the next.")
+{
+    start(.core_threads = 1, .queue_capacity = 1, .on_full = TPOOL_DISCARD_OLDEST);
+    EXPECT_OK(submit_task(pool, .number = 1, .held = true, .then = take_one));
+    EXPECT_OK(tpool_group_submit(group, (tpool_call){at_once, drops, wait_for_the_next_call}));
+    settle();
+    pthread_t other = spawn(discard_the_oldest, NULL);
+    while (tpool_get_stats(pool).dropped == 0)
+        sched_yield();
+    EXPECT_OK(add(end_that_drop, 3));
+    release(1);
+    join(other);
+    stop();
+}
+
 static void *wait_for_own_group(void *arg)
 {
     when_released(arg);
