@@ -44,7 +44,7 @@ prepare_for_explorer() {
         for_tests="$for_tests -fno-builtin-$name"
     done
     modelled="$for_tests $sees_all -fsanitize-coverage=$blocks -fsanitize=$bounds,bool"
-    modelled="$modelled -fstack-protector-strong"
+    modelled="$modelled -fstack-protector-strong -Dregister=" # every variable is then in memory
     for_tests="$for_tests $no_returns"
     # A variable that was given no value must not pass for one that was.
     for_tests="$for_tests -fno-zero-initialized-in-bss"

@@ -4,7 +4,12 @@
 # The input is the tested code's symbols, from nm -S. Then, for each source file, come its variables
 # from readelf, and the compiler's own form of its code: gcc's GIMPLE, or clang's LLVM.
 
-BEGIN { NAME = "[^ -@[-^`{-~][^ -/:-@[-^`{-~]*" } # its letters need not be English
+BEGIN {
+    NAME = "[^ -@[-^`{-~][^ -/:-@[-^`{-~]*" # its letters need not be English
+    CALL = NAME "(\\.[0-9_]+)?(\\(D\\))? \\("
+    SEEN_WHOLE = "dbg|tsan_init|stack_?(save|restore)|alloca(_with_align)?|expect|pause|mem(cpy|set)"
+    SEEN_WHOLE = SEEN_WHOLE "|f?put(s|c|char)|fwrite|strchr|fabs|fmuladd|c(t?[lt]z|tpop)|popcount"
+}
 
 /^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
     sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
@@ -30,13 +35,13 @@ function stem(name) {
 /^ <[0-9]+><[0-9a-f]+>: / { depth = substr($1, 2) + 0; tag = $NF }
 /^ +<[0-9a-f]+> +DW_AT_name / {
     if (depth == 1) current = $NF
-    else if (tag ~ /parameter/) depth_of[current, stem($NF)] = 2.5 # it may lie in the caller's frame
+    else if (tag ~ /parameter/) depth_of[current, stem($NF)] = 3 # it may lie in the caller's frame
     else if (tag ~ /variable/ && depth > depth_of[current, stem($NF)])
         depth_of[current, stem($NF)] = depth
 }
 
 /^ +<[0-9a-f]+> +DW_AT_bit_size / { has_bit_field = 1 }
-END { current = "main"; if (has_bit_field) report("f") }
+END { current = "main"; if (has_bit_field) report("f"); if (has_attribute) report("x") }
 
 function keeps_no_address(callee) {
     return !(callee in places) && callee !~ /^__builtin_.*(chr|str|cpy|cat|move|set)$/ &&
@@ -47,7 +52,7 @@ function lend(name,    depth) {
     is_lent[name] = 1
     depth = name ~ /^D\.|compoundliteral/ ? 3 : depth_of[current, stem(name)]
     if (depth > 2) report("b")
-    if (depth >= 3) report("e")
+    if (name ~ /^FRAME\./) report("x") # gcc has moved variables there, for a nested function
     if (depth > 0 && may_return_address) report(returns_pointer ? "r" : "w")
 }
 
@@ -58,11 +63,20 @@ function lend(name,    depth) {
 
 # ---- Both forms ----
 
-{ gsub(/"([A-Za-z0-9_]*(\\[nt]|\\0[9A]|;)*)"/, "0") } # one word of assembly is a hint, such as pause
-/^  (__asm__|.* asm )[a-z_ ]*\(?"|(__builtin_(ia32|aarch64)_|call .*@llvm\.(x86|aarch64))/ && !/pause/ {
+# A hint to the processor or the compiler has no operand.
+/^  (__asm__|[^"]* asm )/ && !/^[^"]*"(pause|yield|isb|nop)?"( :  :  : "memory"|, "[~{a-z},]*"\()?\)/ {
     report("a")
 }
 { gsub(/"([^"\\]|\\.)*"/, "0") }
+
+# Whatever the compiler builds in, or is told by an attribute, counts unless it is named here.
+/^; Function Attrs:.* alwaysinline/ { has_attribute = 1 }
+/^__attribute__/ && !/\(\(((noreturn|noinline|unused|constructor|destructor)(, )?)+\)\)/ { has_attribute = 1 }
+/^  / && match($0, /(__builtin_|@llvm\.)[a-z0-9_.]+ ?\(|__sigsetjmp ?\(/) {
+    name = substr($0, RSTART, RLENGTH)
+    if (name ~ /[._](ia32|aarch64|x86)[._]/ && name !~ /pause/) report("a")
+    if (name !~ "[._](" SEEN_WHOLE ")[l. (]") report("x")
+}
 
 # ---- GIMPLE ----
 
@@ -82,7 +96,7 @@ is_gimple && /^  / {
     }
     if (/__builtin_(mem[a-z]*|b(zero|copy|cmp)|st[rp]n?c(py|at|mp)) \(/) report("c") # may become plain moves
     callee = ""
-    if (/^  (.* = )?[A-Za-z_][A-Za-z0-9_.]*(\(D\))? \(.*\);/ && match($0, /[A-Za-z_][A-Za-z0-9_.]*(\(D\))? \(/)) {
+    if ($0 ~ "^  (.* = )?" CALL ".*\\);" && match($0, CALL)) {
         callee = substr($0, RSTART, RLENGTH - 2)
         $0 = substr($0, 1, RSTART - 1) substr($0, RSTART + RLENGTH)
     }

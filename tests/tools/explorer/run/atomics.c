@@ -62,7 +62,10 @@ static void finish(const step *done, size_t size, int how, int64_t before, int64
 
 static bool fails_for_no_reason(hook_site at)
 {
-    return me != NULL && is_tested_code(at.code) && choose(WHETHER_TO_SWAP, &me, 2) == 1;
+    if (me == NULL || !is_tested_code(at.code))
+        return false;
+    me->next.at = at; /* a thread that is alone has taken no step */
+    return choose(WHETHER_TO_SWAP, &me, 2) == 1;
 }
 
 /* NOLINTBEGIN: the names are the compiler's */

@@ -3,7 +3,6 @@
 #define _GNU_SOURCE
 #include "run.h"
 
-#include <errno.h>
 #include <fenv.h>
 #include <sched.h>
 #include <signal.h>
@@ -36,7 +35,7 @@ void doubt_that(const char *what, hook_site at)
 
 void doubt_call(hook_site at)
 {
-    if (is_tested_code(at.code))
+    if (is_tested_code(at.code) || run.is_program) /* which may have handed the function over */
         add_doubt((doubt){at.code, "uses memory that the explorer cannot see", .call = at.name});
 }
 
@@ -119,10 +118,6 @@ CONVERTS(gmtime, time_t, struct tm *, shared_date, (void)0)
 CONVERTS(localtime, time_t, struct tm *, shared_date, READS(&environ))
 CONVERTS(ctime, time_t, char *, shared_text, (READS(&environ), WRITES(&shared_date)))
 CONVERTS(asctime, struct tm, char *, shared_text, (void)0)
-
-/* The text for a number that is no error lies in a buffer, which ends with the thread. */
-FORWARDED(char *, strerror, (int error), (error),
-          if (error < 0 || error > EHWPOISON) doubt_call(at))
 
 /* ---- Calls that fill in an object ---- */
 

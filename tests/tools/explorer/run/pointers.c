@@ -94,7 +94,8 @@ void finish_write(void)
     if (size == 0 || (run.steps & ACCESSES)) /* then a step may come before the write is made */
         return;
     note_pointers_in(last_write.address, size, 0, last_write.code);
-    for (size_t i = 0; i < size && i < sizeof written_values && run.is_program; i++)
+    written_values = mix(written_values, last_write.address);
+    for (size_t i = 0; i < size && run.is_program; i++)
         written_values = mix(written_values, ((const uint8_t *)last_write.address)[i]); /* NOLINT */
 }
 

@@ -167,6 +167,7 @@ extern int runs_begun;
 /* spurious.c */
 bool may_be_spurious(void);
 void note_spurious_event(void);
+void note_step_of_retry(operation op);
 bool repeats_spurious_event(void);
 void end_retry(bool is_blocked); /* when the thread's turn is over */
 

@@ -63,6 +63,7 @@ void record(step taken)
 {
     just_started &= taken.op == NOTE;
     add_to_history(&taken);
+    note_step_of_retry(taken.op);
     if (taken.op == CREATE)
         note_pointer((uintptr_t)taken.other->arg, A_THREAD, taken.at.code);
     if (taken.op == END)

@@ -10,6 +10,7 @@ static struct {
     const void *code; /* NULL if there is no test */
     bool is_repeated;
     uint64_t state;
+    uint64_t other_steps; /* than those of a wait, or on memory */
 } retry;
 
 bool may_be_spurious(void)
@@ -20,8 +21,13 @@ bool may_be_spurious(void)
 void note_spurious_event(void)
 {
     has_happened = true;
-    retry.code = run.is_program && !is_alone(me) ? me->next.at.code : NULL;
+    retry.code = run.is_program ? me->next.at.code : NULL;
     take_written_values();
+}
+
+void note_step_of_retry(operation op)
+{
+    retry.other_steps += op != WAIT && op != WAKE_FOR_NO_REASON && (op < READ || op > FAIL_TO_SWAP);
 }
 
 void end_retry(bool is_blocked)
@@ -37,9 +43,10 @@ bool repeats_spurious_event(void)
 {
     if (retry.code == NULL || retry.code != me->next.at.code)
         return false;
-    uint64_t state = mix(hash_of_stack(), take_written_values());
+    uint64_t stack = hash_of_stack();
+    uint64_t state = mix(mix(stack, take_written_values()), calls_in_a_row + retry.other_steps);
     if (retry.is_repeated) {
-        end_retry(state != retry.state);
+        end_retry(state != retry.state || stack == 0);
         return false;
     }
     retry.state = state;

@@ -30,10 +30,10 @@ void check_function(const hook_site *at, uintptr_t top)
             continue;
         if (each->letter == 'a')
             doubt_that("begins a function that has assembly code", *at);
-        if (each->letter == 'b')
+        if (each->letter == 'b' && run.is_program)
+            doubt_that("begins a function that points to a parameter, or into an inner block", *at);
+        else if (each->letter == 'b')
             note_inner_block(top);
-        if (each->letter == 'e' && run.is_program)
-            doubt_that("begins a function that has a pointer to a variable of an inner block", *at);
         if (each->letter == 'c')
             doubt_that("begins a function that copies shared memory unseen, as f(*task) does", *at);
         if (each->letter == 'f' && run.is_program)
@@ -44,5 +44,7 @@ void check_function(const hook_site *at, uintptr_t top)
             note_pointer(top - 1, ANYWHERE, at->code);
         if (each->letter == 'u')
             doubt_that("begins a function that may use a variable before it sets it", *at);
+        if (each->letter == 'x' && run.is_program)
+            doubt_that("begins code that has an attribute, va_list or other built-in feature", *at);
     }
 }

@@ -100,9 +100,15 @@ class Explorer(unittest.TestCase):
             f"if (!x) {wait} if (!x) {wait}",
             f"for (int i = 0; i < 9 && !x; i++) {wait}",
             f"while (!x && y++ < 9) {wait}",
+            f"for (register int i = 0; i < 9 && !x; i++) {wait}",
+            f"char big[99999]; for (int i = 0; i < 9 && !x; i++) {wait}",
+            f'static char s[9]; while (!x) {{ {wait} strcat(s, "."); }}',
+            f"sem_t s; sem_init(&s, 0, 0); while (!x) {{ {wait} sem_post(&s); }}",
         ):
             with self.subTest(waits):
                 self.assertIn("more than try again", self.passes(other, main % waits))
+        twice = "for (int i = 0; i < 2; i++) if (atomic_compare_exchange_weak(&n, &x, 1)) return 0;"
+        self.fails("Exit status", "", twice + "return 1;")
         counts_waiters = f"while (!x) {{ y++; int e = {wait} y -= !e; }}"
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("every order", self.passes(other, main % counts_waiters, compiler))
@@ -256,6 +262,11 @@ class Explorer(unittest.TestCase):
             ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
             ("old address or thread id", "", both + "y = t == pthread_self();"),
             ("calls _?setjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
+            ("calls bsearch", "bsearch(&x, &y, 1, 1, (void *)strcmp);", both),
+            ("calls nan", "#include <math.h>\n | y = nan((char *)&x) > 0;", both),
+            ("calls putenv", "", 'pthread_create(&t, 0, (void *)putenv, "A=b"); JOIN(t);'),
+            ("a parameter", "void f(long double d) { p = (int *)&d; } | f(1);", both),
+            ("built-in", "{ int z = 1; void f(void) { p = &z; } f(); }", both),
         ):
             with self.subTest(said):
                 self.assertRegex(self.passes(other, main), f"tell apart.\n.*\n.*{said}")
@@ -285,6 +296,7 @@ class Explorer(unittest.TestCase):
             ("Data race", "size_t size; | getline(&(char *){0}, &size, tmpfile());", both),
             ("Data race", "ctime(&(time_t){0});", beside % "gmtime(&(time_t){0});"),
             ("Data race", "localtime(&(time_t){0});", beside % 'setenv("TZ", "A", 1);'),
+            ("written over", "LOCK(a);", "LOCK(a); UNLOCK(a); ((int *)&a)[4] = 0; other(0);"),
             ("Deadlock", holds_output, beside % "LOCK(a); fflush(NULL); UNLOCK(a);"),
         ):
             with self.subTest(other + main):
@@ -336,6 +348,19 @@ class Explorer(unittest.TestCase):
         main = "d = malloc(sizeof *d); pthread_barrier_init(d, 0, 2); START(t); other(0);"
         self.fails("use after free", other, main + "free(d); JOIN(t);")
         self.passes(other, main + "pthread_barrier_destroy(d); free(d); JOIN(t);")
+        frees = "pthread_barrier_t *d; | void *q = d; if (!pthread_barrier_wait(q)) free(q);"
+        self.fails("Data race", frees, main + "JOIN(t);")
+
+    def test_destructors_run_in_the_order_in_which_keys_were_made(self):
+        other = (
+            "pthread_key_t k, l; sem_t s; void f(void *q) { x = 1; } void g(void *q) { assert(x); }"
+        )
+        other += (
+            "void *use(void *q) { pthread_setspecific(k, q); pthread_setspecific(l, q); return q; }"
+        )
+        main = "sem_init(&s, 0, 0); START(t); sem_wait(&s); pthread_key_create(&l, g); JOIN(t);"
+        main += "pthread_create(&u, 0, use, &y); JOIN(u);"
+        self.fails("Assertion", other + " | sem_post(&s); pthread_key_create(&k, f);", main)
 
     def test_a_cancel_may_overtake_a_signal(self):
         other = "LOCK(a); pthread_cleanup_push((void *)pthread_mutex_unlock, &a);"
@@ -404,6 +429,19 @@ class Explorer(unittest.TestCase):
             self.fails("Data race", elsewhere, both, compiler)
             for said, other in (
                 ("assembly", '__asm__("/* %0 */" : "+m"(x));'),
+                ("assembly|Data race", '__asm__ volatile("" : "=r"(x) : "0"(1));'),
+                ("every order", '__asm__ volatile("nop" ::: "memory"); __asm__("");'),
+                ("built-in", "__attribute__((always_inline)) static inline void f(void) {} | f();"),
+                (
+                    "built-in",
+                    "void f(int i, ...) { __builtin_va_list l, m; __builtin_va_start(l, i);"
+                    "__builtin_va_copy(m, l); } | f(1);",
+                ),
+                ("built-in", "#include <setjmp.h>\nsigjmp_buf j; | sigsetjmp(j, 0);"),
+                (
+                    "copies shared|Data race",
+                    "struct s { long a[3]; } g; void é(struct s v) {} | é(g);",
+                ),
                 ("Data race|copies shared", "long double d; | d++;"),
                 ("before it sets|never set", "int k; if (x) k = 1; if (k) sched_yield();"),
             ):

@@ -42,8 +42,8 @@ MODELLED(int, pthread_barrier_wait, (pthread_barrier_t * address))
         me->woken = NOTHING;
         wait_for(next, (blocker){.until = is_released});
         take_order(&me->news);
-        leave_object(barrier, next.at);
     }
+    leave_object(barrier, next.at);
     record(next);
     leave_model();
     if (threads_are_real)
@@ -57,7 +57,7 @@ MODELLED(int, pthread_barrier_init,
     if (size == 0)
         return EINVAL;
     enter_model();
-    initialise(BARRIER, address, sizeof(pthread_barrier_t), CALLER)->type = (int)size;
+    initialise(BARRIER, address, CALLER)->type = (int)size;
     leave_model();
     return REAL(pthread_barrier_init(address, attributes, size));
 }

@@ -95,7 +95,7 @@ MODELLED(int, mtx_unlock, (pthread_mutex_t * mutex))
 MODELLED(int, cnd_init, (pthread_cond_t * cond))
 {
     enter_model();
-    initialise(CONDITION, cond, sizeof *cond, CALLER);
+    initialise(CONDITION, cond, CALLER);
     leave_model();
     return thrd_success;
 }

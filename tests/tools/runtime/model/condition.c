@@ -185,7 +185,7 @@ MODELLED(int, pthread_cond_init, (pthread_cond_t * cond, const pthread_condattr_
 #endif
     enter_model();
     check_access(READ, attributes, attributes != NULL, CALLER);
-    initialise(CONDITION, cond, sizeof *cond, CALLER)->type = (int)clock;
+    initialise(CONDITION, cond, CALLER)->type = (int)clock;
     leave_model();
     return REAL(pthread_cond_init(cond, attributes));
 }

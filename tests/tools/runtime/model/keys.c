@@ -60,7 +60,7 @@ MODELLED(int, pthread_once, (pthread_once_t * once, void (*function)(void)))
     return run_once(once, function, CALLER);
 }
 
-/* ---- Keys. Their order can matter only in a program that deletes one. ---- */
+/* ---- Keys. The order of their uses can matter only in a program that deletes one. ---- */
 
 static bool exists(pthread_key_t key, hook_site at)
 {
@@ -77,7 +77,7 @@ static bool exists(pthread_key_t key, hook_site at)
 
 int create_key(pthread_key_t *key, void (*destructor)(void *), hook_site at)
 {
-    if (are_steps(QUIET_CALLS))
+    if (are_steps(QUIET_CALLS) || world->now.is_program) /* destructors run in this order */
         use_shared_state(CALL, at);
     check_access(WRITE, key, sizeof *key, at);
     enter_model();

@@ -245,7 +245,7 @@ _Noreturn void misuse(step about, const char *wording);
 _Noreturn void refuse_call(const char *name, const void *code);
 
 /* objects.c: from an address to the object that models it. */
-object *initialise(object_kind kind, void *address, size_t size, hook_site at);
+object *initialise(object_kind kind, void *address, hook_site at);
 object *object_at(object_kind kind, void *address, hook_site at);
 object *known_object(const void *address); /* or NULL */
 void destroy_object(object_kind kind, void *address, hook_site at);

@@ -104,7 +104,7 @@ void abandon_locks(void)
 int init_mutex(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes, hook_site at)
 {
     enter_model();
-    object *made = initialise(MUTEX, mutex, sizeof *mutex, at);
+    object *made = initialise(MUTEX, mutex, at);
     if (attributes != NULL) {
         check_access(READ, attributes, 1, at);
         pthread_mutexattr_gettype(attributes, &made->type);
@@ -205,7 +205,7 @@ MODELLED(int, pthread_mutex_consistent, (pthread_mutex_t * mutex))
 MODELLED(int, pthread_spin_init, (pthread_spinlock_t * lock, int shared))
 {
     enter_model();
-    initialise(SPIN_LOCK, (void *)lock, sizeof *lock, CALLER);
+    initialise(SPIN_LOCK, (void *)lock, CALLER);
     leave_model();
     return REAL(pthread_spin_init(lock, shared));
 }

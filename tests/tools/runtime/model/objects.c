@@ -2,12 +2,31 @@
 #define _GNU_SOURCE
 #include "model.h"
 
+#include <semaphore.h>
 #include <string.h>
 
 /* Without real threads the program's bytes are not needed, so they hold the object's number.
  * That also shows when the program has written over an object, or copied it. */
 #define STAMP 0xC0DE0000U
 #define NUMBER_BITS 0xFFFFU
+
+static const size_t sizes[BARRIER + 1] = {
+    [MUTEX] = sizeof(pthread_mutex_t),        [RWLOCK] = sizeof(pthread_rwlock_t),
+    [CONDITION] = sizeof(pthread_cond_t),     [SEMAPHORE] = sizeof(sem_t),
+#ifndef __APPLE__
+    [SPIN_LOCK] = sizeof(pthread_spinlock_t), [BARRIER] = sizeof(pthread_barrier_t),
+#endif
+};
+
+/* The bytes after the number hold POISON. */
+static bool is_intact(const object *found, const uint8_t *bytes)
+{
+    bool is_checked = !threads_are_real && world->now.is_program;
+    for (size_t i = sizeof(uint32_t); is_checked && i < sizes[found->kind]; i++)
+        if (bytes[i] != POISON)
+            return false;
+    return true;
+}
 
 object *known_object(const void *address)
 {
@@ -28,8 +47,10 @@ static object *add_object(object_kind kind, void *address, hook_site at)
     if (world->now.objects == MAX_OBJECTS)
         fail_as(NOT_CHECKED, "The limit is %d locks and similar objects in one run.", MAX_OBJECTS);
     uint32_t stamp = STAMP + (uint32_t)world->now.objects;
-    if (!threads_are_real)
+    if (!threads_are_real) {
+        memset(address, POISON, sizes[kind]);
         memcpy(address, &stamp, sizeof stamp);
+    }
     object *added = &world->objects[world->now.objects++];
     *added = (object){.kind = kind, .address = address, .first_use = at};
     if ((uintptr_t)address % sizeof(int) != 0)
@@ -73,9 +94,6 @@ static int initial_type(object_kind kind, const void *address)
 /* One that no init call has set up. */
 static object *adopt(object_kind kind, void *address, hook_site at)
 {
-    static const size_t sizes[BARRIER + 1] = {[MUTEX] = sizeof(pthread_mutex_t),
-                                              [RWLOCK] = sizeof(pthread_rwlock_t),
-                                              [CONDITION] = sizeof(pthread_cond_t)};
     check_access(READ, address, sizes[kind], at);
     int type = initial_type(kind, address);
     /* Zeroed memory happens to work on Linux. A program may rely on that, but the code under a test
@@ -101,6 +119,8 @@ object *object_at(object_kind kind, void *address, hook_site at)
     object *found = known_object(address);
     if (found == NULL || found->kind != kind)
         return adopt(kind, address, at);
+    if (!is_intact(found, address))
+        misuse((step){.object = found, .at = at}, "%m uses %o, which has been written over.");
     if (found->address == address)
         return found;
     object *copy = add_object(kind, address, at); /* as in glibc, it is a separate one */
@@ -152,13 +172,13 @@ void forget_objects_in(const void *start, size_t size, hook_site at)
             forget(o, "frees", at);
 }
 
-object *initialise(object_kind kind, void *address, size_t size, hook_site at)
+object *initialise(object_kind kind, void *address, hook_site at)
 {
     if (address == NULL)
         misuse((step){.at = at}, "%m passes NULL in place of a lock or a similar object.");
     if (are_steps(ACCESSES))
         take_step((step){.op = WRITE, .number = (intptr_t)address, .at = at});
-    check_access(WRITE, address, size, at);
+    check_access(WRITE, address, sizes[kind], at);
     object *old = known_object(address);
     if (old != NULL && old->address == address)
         forget(old, "initialises", at);

@@ -95,7 +95,7 @@ MODELLED(int, pthread_rwlock_init,
 #endif
     enter_model();
     check_access(READ, attributes, attributes != NULL, CALLER);
-    initialise(RWLOCK, rwlock, sizeof *rwlock, CALLER)->type = preference;
+    initialise(RWLOCK, rwlock, CALLER)->type = preference;
     leave_model();
     return REAL(pthread_rwlock_init(rwlock, attributes));
 }

@@ -41,7 +41,7 @@ static int init(sem_t *semaphore, unsigned value, hook_site at)
 {
     if (value > SEM_VALUE_MAX)
         return result(EINVAL);
-    initialise(SEMAPHORE, semaphore, sizeof *semaphore, at)->count = (int)value;
+    initialise(SEMAPHORE, semaphore, at)->count = (int)value;
     return REAL(sem_init(semaphore, 0, value));
 }
 
