@@ -11,18 +11,16 @@ void tp_let_go(tpool_future *future)
     free(future);
 }
 
-/* A call that starts needs no wake-up: its holder is awake, and will plan before it sleeps. One
- * that was abandoned may have hidden the queued calls of its group. */
+/* A call that starts needs no wake-up: its holder is awake, and will plan before it sleeps. */
 void tp_set_state(tpool_future *future, future_state state)
 {
     const list *listeners = future->group != NULL ? &future->group->listeners : &future->listeners;
-    bool must_wake = state != TAKEN || future->state == ABANDONED;
     begin_change(listeners);
     if (future->group != NULL)
         tp_move_in_group(future, state);
     future->state = state;
     future->holder = &tp_self;
-    end_change(listeners, must_wake);
+    end_change(listeners, state != TAKEN);
 }
 
 /* The pool's share of the future, and the call's share of its group. Needs the lock. */

@@ -55,8 +55,9 @@ struct tpool_group {
     bool is_closed;  /* destroy has begun */
     bool has_waited; /* destroy's wait has ended; only its thread uses this */
     list queued;     /* oldest first */
-    list held;       /* by a thread */
-    list ended;      /* in the order in which they ended */
+    list abandoned;
+    list held;  /* by a thread */
+    list ended; /* in the order in which they ended */
     list listeners;
 };
 

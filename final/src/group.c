@@ -3,12 +3,14 @@
 #include "wait.h"
 
 /* A call counts once the pool has taken it. Nobody waits for a submit, which may itself be waiting
- * for room. A wait looks at every held call, so the calls of a dropped queue stay in `queued`. */
+ * for room. A wait looks at every held call, so those of a dropped queue are kept apart. */
 static list *list_for(tpool_group *group, future_state state)
 {
     if (state == DONE || state == CANCELLED)
         return &group->ended;
-    return state == QUEUED || state == ABANDONED ? &group->queued : &group->held;
+    if (state == ABANDONED)
+        return &group->abandoned;
+    return state == QUEUED ? &group->queued : &group->held;
 }
 
 void tp_move_in_group(tpool_future *future, future_state state)
@@ -49,7 +51,8 @@ static void leave(void *group)
 /* Needs the lock. */
 static bool has_unended(const tpool_group *group)
 {
-    return group->queued.first != NULL || group->held.first != NULL;
+    return group->queued.first != NULL || group->abandoned.first != NULL ||
+           group->held.first != NULL;
 }
 
 static tpool_status check_group(const tpool_group *group)
@@ -128,17 +131,7 @@ tpool_status tpool_group_next(tpool_group *group, tpool_duration timeout, void *
 
 /* ---- Destroying it ---- */
 
-/* Needs the lock. */
-static tpool_future *first_to_cancel(const tpool_group *group)
-{
-    tpool_future *each = group->held.first;
-    while (each != NULL && each->state == TAKEN)
-        each = each->node.next;
-    return each != NULL ? each : group->queued.first;
-}
-
-/* All in one step, so that none starts while another is being dropped. Each goes to the back of
- * `queued`, and is passed over there. Needs the lock. */
+/* All in one step, so that none starts while another is being dropped. Needs the lock. */
 static void withdraw_all(const list *calls)
 {
     for (tpool_future *each = calls->first, *next; each != NULL; each = next) {
@@ -155,8 +148,8 @@ static void close_group(tpool_group *group)
     group->is_closed = true;
     withdraw_all(&group->held);
     withdraw_all(&group->queued);
-    for (tpool_future *each; (each = first_to_cancel(group)) != NULL;) {
-        tp_cancel(each);
+    while (group->abandoned.first != NULL) {
+        tp_cancel(group->abandoned.first);
         tp_lock(&group->pool->lock);
     }
 }

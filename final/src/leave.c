@@ -41,7 +41,7 @@ static void recover(tpool *pool, worker *self)
 static void replace_worker(tpool *pool)
 {
     task_queue stranded = {0};
-    atomic_store(&pool->work_wanted, true); /* the next loop then starts a worker */
+    tp_want_work(pool); /* the next loop then starts a worker */
     if (pool->queue.length > 0 && pool->threads < pool->config.max_threads) {
         if (tp_start_worker(pool, tp_queue_peek(&pool->queue)) == TPOOL_OK)
             pop_task(pool);

@@ -6,15 +6,19 @@
 
 #include "detectors.h"
 
-void tp_call_for_help(tpool *pool, size_t indexes)
+bool tp_call_for_help(const loop *offered, size_t indexes)
 {
+    tpool *pool = offered->home->pool;
     bool may_start = pool->state == TPOOL_RUNNING;
     for (size_t i = 0; i < indexes && may_start && lacks_workers(pool); i++)
         may_start = tp_start_worker(pool, (tpool_task){.run = NULL}) == TPOOL_OK;
-    /* Each thread that wakes asks again, or wakes the next. A missing worker cannot ask. */
-    atomic_store(&pool->work_wanted, may_start && lacks_workers(pool));
     begin_change(&pool->joiners);
-    end_change(&pool->joiners, true);
+    for (listener *each = pool->joiners.first; each != NULL; each = each->node.next) {
+        if (each->to_wake->awaited->home->root == offered->home->root)
+            tp_wake(each->to_wake);
+    }
+    end_change(&pool->joiners, false);
+    return !may_start || !lacks_workers(pool);
 }
 
 /* ---- A shared loop ---- */
@@ -34,7 +38,7 @@ static void join(piece *work)
 {
     loop *awaited = work->from;
     tpool *pool = awaited->home->pool;
-    waiter self = {.kind = FOR_THIEVES, .give_up_at = NEVER, .thieves = &awaited->thieves};
+    waiter self = {.kind = FOR_THIEVES, .give_up_at = NEVER, .awaited = awaited};
     tp_give_back(work);
     while (has_untaken(awaited) || awaited->thieves.first != NULL) {
         if (tp_take_shared(work)) {
@@ -74,15 +78,15 @@ static void abandon(void *arg)
 /* Lists first, and reads the request second: the opposite order to tp_find_loop. */
 static inline void offer(loop *self, deque *home)
 {
-    tpool *pool = home->pool;
     size_t indexes = self->untaken.end - self->untaken.next;
     if (home->is_watched)
         note_sending(home); /* no test can reach this, except under a detector */
     atomic_store(&home->newest, self);
-    if (atomic_load(&pool->work_wanted)) {
-        tp_lock(&pool->lock);
-        tp_call_for_help(pool, indexes);
-        unlock_and_wake(pool);
+    if (atomic_load(&home->work_wanted)) {
+        tp_lock(&home->pool->lock);
+        /* Each thread that wakes asks again, or wakes the next. A missing worker cannot ask. */
+        atomic_store(&home->work_wanted, !tp_call_for_help(self, indexes));
+        unlock_and_wake(home->pool);
     }
 }
 
@@ -91,7 +95,7 @@ static inline void offer(loop *self, deque *home)
 static inline bool take_back(loop *self, deque *home)
 {
     atomic_store(&home->newest, self->older);
-    return !atomic_load(&home->pool->work_wanted) && !atomic_load(&self->is_shared);
+    return !atomic_load(&home->work_wanted) && !atomic_load(&self->is_shared);
 }
 
 static inline void run_index(const loop *self, size_t index)
@@ -186,7 +190,6 @@ static void start_outermost(tpool *pool, size_t count, void (*body)(size_t, void
     lock_pool(pool);
     tp_open_deque(pool, &self.forks, current_loop());
     pool->on_callers++;
-    atomic_store(&pool->work_wanted, true); /* for the workers that slept while there was no loop */
     pthread_mutex_unlock(&pool->lock);
     tp_try_finally(run_outermost, end_outermost, &self);
 }

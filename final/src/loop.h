@@ -52,8 +52,9 @@ typedef struct deque {
     struct deque *outer;       /* the owner's deque before this one */
     struct deque *covered;     /* the last of those on this pool, or NULL */
 
-    _Atomic(loop *) newest; /* only the owner writes it */
-    loop *current;          /* whose body the owner is in; only the owner uses it */
+    _Atomic(loop *) newest;  /* only the owner writes it */
+    atomic_bool work_wanted; /* a thread has looked here, or may have, or a worker is missing */
+    loop *current;           /* whose body the owner is in; only the owner uses it */
 } deque;
 
 /* The indexes that one thread has taken, and has yet to start. */
@@ -93,8 +94,9 @@ void tp_skip_range(loop *from);
 /* Returns the rest of the piece to its shared loop, and calls for help. Needs the lock. */
 void tp_give_back(piece *work);
 
-/* Finds threads for this many indexes. Needs the lock: follow it with unlock_and_wake. */
-void tp_call_for_help(tpool *pool, size_t indexes);
+/* Finds threads for this many indexes of the loop. False if a worker is still missing.
+ * Needs the lock: follow it with unlock_and_wake. */
+bool tp_call_for_help(const loop *offered, size_t indexes);
 
 /* Makes `fresh` the calling thread's deque, and undoes that. Both need the lock. */
 void tp_open_deque(tpool *pool, deque *fresh, loop *base);
@@ -107,7 +109,7 @@ bool tp_works_for_thread(const thread_state *thread);
 void tp_share(deque *victim);
 
 /* Finds a loop that has an index left, inside `awaited` unless that is NULL. After a failure, the
- * next fork wakes a thread. Needs the lock. */
+ * next such fork wakes a thread. Needs the lock. */
 loop *tp_find_loop(tpool *pool, const loop *awaited);
 
 /* Runs pieces of that loop. A worker that is in no loop of its own stops when a task is queued.

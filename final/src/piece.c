@@ -85,5 +85,5 @@ void tp_give_back(piece *work)
         list_insert(&pool->open_loops, NULL, &to->node);
     }
     to->untaken = rest;
-    tp_call_for_help(pool, rest.end - rest.next);
+    tp_call_for_help(to, rest.end - rest.next);
 }

@@ -10,7 +10,7 @@
  * The order matters. A task cannot go on until a call that runs on top of it returns, and that is
  * harmless only if the task needed the call anyway. All of this needs tp_waits_lock.
  */
-#include "wait.h"
+#include "loop.h"
 
 static uint64_t searches; /* each has a number, with which it marks what it has reached */
 
@@ -130,8 +130,8 @@ static void follow(search *self, waiter *from)
 {
     if (self->kind == NEEDED && from->kind == FOR_FIRST_CALL && from->is_beyond_a_call)
         return;
-    if (from->thieves != NULL) {
-        for (const thief *each = from->thieves->first; each != NULL; each = each->node.next) {
+    if (from->awaited != NULL) {
+        for (thief *each = from->awaited->thieves.first; each != NULL; each = each->node.next) {
             waiter *wait = each->thread->asleep_in;
             bool is_in_call = wait != NULL && each->thread->nested_calls > each->nested_calls;
             reach(self, wait, from->is_beyond_a_call || is_in_call);
@@ -139,6 +139,8 @@ static void follow(search *self, waiter *from)
     } else if (from->group != NULL) {
         if (from->group->queued.first != NULL) /* the others would lead to the same workers */
             follow_call(self, from, from->group->queued.first);
+        if (from->group->abandoned.first != NULL) /* its end will wake the waiter again */
+            follow_call(self, from, from->group->abandoned.first);
         for (tpool_future *each = from->group->held.first; each != NULL; each = each->node.next)
             follow_call(self, from, each);
     } else {

@@ -99,7 +99,6 @@ struct tpool {
     /* These are written under a lock, and read without it, far from what changes often. */
     atomic_uint generation;
     atomic_bool stop_requested; /* stays true when STOPPING gives way to TERMINATED */
-    atomic_bool work_wanted;    /* a thread is looking for a loop to help, or a worker is missing */
     atomic_uint interruptions;  /* when this changes, each thread in a loop gives back its piece */
 };
 
@@ -149,6 +148,9 @@ void tp_wake_sleepers(tpool *pool);
 
 /* Adds to the number of workers that are awake. Needs the lock. */
 void tp_count_workers(tpool *pool, int change);
+
+/* Has the next fork of each thread call for help. Needs the lock. */
+void tp_want_work(tpool *pool);
 
 /* Wakes the new workers that wait for their turn to call on_start. Needs the lock. */
 void tp_offer_turn(tpool *pool);

@@ -4,6 +4,19 @@
 
 /* ---- Deques, and the loops around a thread ---- */
 
+void tp_want_work(tpool *pool)
+{
+    for (deque *each = pool->deques.first; each != NULL; each = each->node.next)
+        atomic_store(&each->work_wanted, true);
+}
+
+/* The threads that are asleep could not ask it for work. */
+static void list_deque(deque *added)
+{
+    atomic_store(&added->work_wanted, true);
+    list_append(&added->pool->deques, &added->node);
+}
+
 /* A pool lists only the innermost of each thread's deques, or a search would grow with the depth.
  * The one that is covered shares its loops first, so no thief needs to look there. */
 void tp_open_deque(tpool *pool, deque *fresh, loop *base)
@@ -21,7 +34,7 @@ void tp_open_deque(tpool *pool, deque *fresh, loop *base)
     fresh->root = base != NULL ? base->home->root : fresh;
     fresh->outer = tp_self.deque;
     fresh->covered = covered;
-    list_append(&pool->deques, &fresh->node);
+    list_deque(fresh);
     tp_self.deque = fresh;
 }
 
@@ -29,7 +42,7 @@ void tp_close_deque(deque *spent)
 {
     list_remove(&spent->pool->deques, &spent->node);
     if (spent->covered != NULL)
-        list_append(&spent->pool->deques, &spent->covered->node);
+        list_deque(spent->covered);
     tp_self.deque = spent->outer;
 }
 
@@ -88,17 +101,18 @@ static loop *find_open_loop(const tpool *pool, const loop *last, const loop *awa
     return each;
 }
 
-/* Asks for work first, and looks in the deques second. So a fork that this misses will see the
- * request, and so will an owner that takes a loop back while we look at it. With no deque there is
- * no need to ask: a thread's outermost loop does that for us. */
+/* Asks a deque for work first, and looks in it second. So a fork that this misses will see the
+ * request, and so will an owner that takes a loop back while we look at it. */
 loop *tp_find_loop(tpool *pool, const loop *awaited)
 {
     loop *found = find_open_loop(pool, NULL, awaited);
     if (found != NULL || pool->deques.first == NULL)
         return found;
-    atomic_store(&pool->work_wanted, true);
     for (deque *each = pool->deques.first; each != NULL && found == NULL; each = each->node.next) {
+        if (awaited != NULL && each->root != awaited->home->root)
+            continue;
         const loop *last = pool->open_loops.last;
+        atomic_store(&each->work_wanted, true);
         tp_share(each);
         found = find_open_loop(pool, last, awaited);
     }
@@ -127,7 +141,11 @@ static void remove_thief(loop *from, const thief *entry)
     const thief *awake = joiners->first != NULL ? from->thieves.first : NULL;
     while (awake != NULL && awake->thread->asleep_in != NULL)
         awake = awake->node.next;
-    end_change(joiners, awake == NULL);
+    for (listener *each = joiners->first; each != NULL && awake == NULL; each = each->node.next) {
+        if (each->to_wake->awaited == from)
+            tp_wake(each->to_wake);
+    }
+    end_change(joiners, false);
 }
 
 /* Needs the lock. */

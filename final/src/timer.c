@@ -29,7 +29,7 @@ struct tpool_timer {
     unsigned generation;
     pthread_mutex_t lock; /* it guards all that follows */
     pthread_cond_t changed;
-    size_t owners; /* the user, the thread and each turn, which may outlast destroy */
+    size_t owners; /* the user, the thread, each turn and each drop, which may outlast destroy */
     bool closed;
     const thread_state *thread_self;
     node *heap; /* the one at place p is due before those at 4p + 1 to 4p + 4 */
@@ -154,12 +154,17 @@ static void leave(tpool_timer *timer)
     }
 }
 
+static void lock_and_leave(void *timer)
+{
+    tp_lock(&((tpool_timer *)timer)->lock);
+    leave(timer);
+}
+
 static void free_entry(void *self)
 {
     tpool_timer *timer = ((entry *)self)->timer;
     free(self);
-    tp_lock(&timer->lock);
-    leave(timer);
+    lock_and_leave(timer);
 }
 
 /* Only here does a periodic task get its next deadline, so it cannot overlap itself. */
@@ -223,8 +228,10 @@ static void cancel(tpool_timer *timer, entry *cancelled)
     forget_id(timer, cancelled);
     if (cancelled->stage == WAITING)
         free(cancelled);
+    timer->owners += task.drop != NULL; /* it may use the timer after a destroy */
     pthread_mutex_unlock(&timer->lock);
-    call_user(task.drop, task.arg);
+    if (task.drop != NULL)
+        tp_call_finally(task.drop, task.arg, lock_and_leave, timer);
 }
 
 /* ---- The thread ---- */
@@ -276,8 +283,7 @@ static void close_timer(void *arg)
 static void close_and_leave(void *timer)
 {
     close_timer(timer);
-    tp_lock(&((tpool_timer *)timer)->lock);
-    leave(timer);
+    lock_and_leave(timer);
 }
 
 /* Once a destroy has begun, the drops are left to it. */

@@ -86,7 +86,7 @@ static tpool_status resize(tpool *pool, size_t core_threads, size_t max_threads)
     pool->config = config;
     pool->stand_ins = 0;
     /* Everyone who sleeps chose to do so by the old sizes. */
-    atomic_store(&pool->work_wanted, true);
+    tp_want_work(pool);
     atomic_fetch_add(&pool->interruptions, 1);
     tp_idle_wake_all(&pool->idle);
     tp_offer_turn(pool);

@@ -27,13 +27,13 @@ typedef enum {
 typedef struct waiter {
     list_node node; /* in the sleepers of its thread's pool */
 
-    /* These never change. It waits for the futures, the group or the thieves. */
+    /* These never change. It waits for the futures, the group or the loop's thieves. */
     wait_kind kind;
     deadline give_up_at;
     tpool_future *const *futures;
     size_t count;
     const tpool_group *group;
-    const list *thieves;
+    const struct loop *awaited;
 
     /* Guarded by tp_waits_lock. */
     thread_state *thread;

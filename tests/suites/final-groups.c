@@ -84,6 +84,35 @@ static void *end_thread(void *arg)
     pthread_exit(arg);
 }
 
+static void *end_thread_when_released(void *arg)
+{
+    return end_thread(when_released(arg));
+}
+
+static void wait_for_a_new_call(void *unused)
+{
+    (void)unused;
+    allow_threads(UNLIMITED);
+    EXPECT_OK(submit_held(pool, 5));
+    EXPECT_OK(add(at_once, 4));
+    EXPECT_NEXT(TPOOL_CANCELLED);
+    EXPECT(next_number(), 4);
+}
+
+TEST(call_behind_a_dropped_queue, "G3", "Calls that are yet to be dropped do not hide a new one.")
+{
+    start(.core_threads = 1);
+    EXPECT_OK(add(end_thread_when_released, 1));
+    EXPECT_OK(tpool_group_submit(group, (tpool_call){at_once, NULL, wait_for_a_new_call}));
+    EXPECT_OK(add(at_once, 3));
+    allow_threads(0);
+    release(1);
+    settle();
+    release(5);
+    settle();
+    stop();
+}
+
 TEST(calls_with_no_value, "G1", "Next reports a call that was dropped, or ended its thread.")
 {
     start(.core_threads = 1, .queue_capacity = 1);

@@ -360,6 +360,21 @@ TEST(spinner_beside_a_waker, "1.3", "So do those that come while one spins and a
     finish(pool);
 }
 
+TEST(other_loops_wake_no_caller, "A6", "A caller sleeps on through loops that it may not help.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    job work = {.pool = pool, .count = 2, .gate = 10};
+    call *caller = start_job(&work);
+    settle();
+    release(10);
+    settle();
+    int64_t before = wakeups();
+    run_job(&(job){.pool = pool, .count = 2});
+    settle();
+    EXPECT(wakeups() - before, 0);
+    finish_job(pool, caller);
+}
+
 TEST(spinner_goes_to_sleep, "A6", "A spin ends, and the worker still leaves at a shutdown.")
 {
     tpool *pool = pool_about_to_spin();

@@ -169,6 +169,20 @@ static void destroy_timer(void)
     EXPECT_STATUS(after(1, c), TPOOL_CLOSED);
 }
 
+static void destroy_in_drop(void *unused)
+{
+    (void)unused;
+    destroy_timer();
+}
+
+TEST(drop_destroys_its_timer, "T3", "A drop that cancel calls may destroy the timer, and use it.")
+{
+    start(.core_threads = 1);
+    EXPECT_OK(tpool_timer_after(timer, SECS(1), (tpool_task){run_job, &a, destroy_in_drop}, &a.id));
+    CHECK(tpool_timer_cancel(timer, a.id));
+    finish(pool);
+}
+
 TEST(task_destroys_its_timer, "T3", "A timer's own task may destroy it, and use it afterwards.")
 {
     start(.core_threads = 1, .hand_off = true, .on_full = TPOOL_CALLER_RUNS);
