@@ -129,6 +129,8 @@ is_gimple && /^  / {
     if ($3 == "alloca") local_of[$1] = $1
     if ($1 ~ /^%__vla_expr/) lend($1)
     callee = / call / && match($0, /@[^(]*\(/) ? substr($0, RSTART + 1, RLENGTH - 2) : ""
+    if (/ cmpxchg weak /) report("k")
+    sub(/\)[^)]*[{]$/, "")
     sub(/(\) #[0-9]+|\))?(, align [0-9]+)?(, !.*)?$/, "")
     count = split($0, operands, /, | to /)
     for (i = 1; i <= count; i++) {

@@ -44,6 +44,8 @@ void check_function(const hook_site *at, uintptr_t top)
             note_pointer(top - 1, ANYWHERE, at->code);
         if (each->letter == 'u')
             doubt_that("begins a function that may use a variable before it sets it", *at);
+        if (each->letter == 'k')
+            doubt_that("begins a function whose weak compare-and-swap clang has made strong", *at);
         if (each->letter == 'x' && run.is_program)
             doubt_that("begins code that has an attribute, va_list or other built-in feature", *at);
     }

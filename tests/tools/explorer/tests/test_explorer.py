@@ -109,6 +109,7 @@ class Explorer(unittest.TestCase):
                 self.assertIn("more than try again", self.passes(other, main % waits))
         twice = "for (int i = 0; i < 2; i++) if (atomic_compare_exchange_weak(&n, &x, 1)) return 0;"
         self.fails("Exit status", "", twice + "return 1;")
+        self.assertIn("made strong", self.passes("", twice + "return 1;", "CC=clang"))
         counts_waiters = f"while (!x) {{ y++; int e = {wait} y -= !e; }}"
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("every order", self.passes(other, main % counts_waiters, compiler))
@@ -430,6 +431,10 @@ class Explorer(unittest.TestCase):
             for said, other in (
                 ("assembly", '__asm__("/* %0 */" : "+m"(x));'),
                 ("assembly|Data race", '__asm__ volatile("" : "=r"(x) : "0"(1));'),
+                (
+                    "parameter",
+                    "struct s { long a[3]; }; void e(void *q) {} void f(struct s v) { e(&v); } | struct s own = {0}; f(own);",
+                ),
                 ("every order", '__asm__ volatile("nop" ::: "memory"); __asm__("");'),
                 ("built-in", "__attribute__((always_inline)) static inline void f(void) {} | f();"),
                 (
