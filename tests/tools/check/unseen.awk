@@ -5,7 +5,7 @@
 # from readelf, and the compiler's own form of its code: gcc's GIMPLE, or clang's LLVM.
 
 BEGIN {
-    NAME = "[^ -@[-^`{-~][^ -/:-@[-^`{-~]*" # its letters need not be English
+    NAME = "[^ -#%-@[-^`{-~][^ -#%-/:-@[-^`{-~]*" # its letters need not be English
     CALL = NAME "(\\.[0-9_]+)?(\\(D\\))? \\("
     SEEN_WHOLE = "dbg|tsan_init|stack_?(save|restore)|alloca(_with_align)?|expect|pause|mem(cpy|set)"
     SEEN_WHOLE = SEEN_WHOLE "|f?put(s|c|char)|fwrite|strchr|fabs|fmuladd|c(t?[lt]z|tpop)|popcount"
@@ -20,6 +20,7 @@ BEGIN {
 
 function report(letter,    lines) {
     lines = places[current == "main" && !("main" in places) ? "tested_main" : current]
+    if (lines == "") is_unusual = 1 # it is inlined, or has another name in assembly
     gsub(/\?/, letter, lines)
     if (!reported[letter, current]++) printf "%s", lines
 }
@@ -41,9 +42,10 @@ function stem(name) {
 }
 
 /^ +<[0-9a-f]+> +DW_AT_bit_size / { has_bit_field = 1 }
-END { current = "main"; if (has_bit_field) report("f"); if (has_attribute) report("x") }
+END { current = "main"; if (has_bit_field) report("f"); if (is_unusual) report("x") }
 
 function keeps_no_address(callee) {
+    if (callee ~ /^_?[^_].*_[0-9]+(\(D\))?$/) return 0 # gcc's name for a pointer to a function
     return !(callee in places) && callee !~ /^__builtin_.*(chr|str|cpy|cat|move|set)$/ &&
         callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|(printf|scanf|puts|str(len|n?cmp)|memcmp)$/
 }
@@ -67,11 +69,12 @@ function lend(name,    depth) {
 /^  (__asm__|[^"]* asm )/ && !/^[^"]*"(pause|yield|isb|nop)?"( :  :  : "memory"|, "[~{a-z},]*"\()?\)/ {
     report("a")
 }
+/^  %"/ { report("x") } # the next line removes a name that clang has put in quotes
 { gsub(/"([^"\\]|\\.)*"/, "0") }
 
 # Whatever the compiler builds in, or is told by an attribute, counts unless it is named here.
-/^; Function Attrs:.* alwaysinline/ { has_attribute = 1 }
-/^__attribute__/ && !/\(\(((noreturn|noinline|unused|constructor|destructor)(, )?)+\)\)/ { has_attribute = 1 }
+/^; Function Attrs:.* alwaysinline|^@llvm.global_dtors/ { is_unusual = 1 }
+/^__attribute__/ && !/\(\(((noreturn|noinline|unused)(, )?)+\)\)/ { is_unusual = 1 }
 /^  / && match($0, /(__builtin_|@llvm\.)[a-z0-9_.]+ ?\(|__sigsetjmp ?\(/) {
     name = substr($0, RSTART, RLENGTH)
     if (name ~ /[._](ia32|aarch64|x86)[._]/ && name !~ /pause/) report("a")

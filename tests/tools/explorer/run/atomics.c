@@ -41,7 +41,7 @@ static void finish(const step *done, size_t size, int how, int64_t before, int64
     if (before != after)
         make_progress();
     how &= 7; /* gcc's __sync functions set a higher bit */
-    run.last.has_weak_orders |= how != memory_order_seq_cst && !is_alone(me);
+    run.last.has_weak_orders |= how != memory_order_seq_cst && !others_are_gone();
     record(*done);
     trace_values(before, after);
 

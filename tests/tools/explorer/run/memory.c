@@ -31,11 +31,14 @@ void check_access(operation op, const volatile void *address, size_t size, hook_
     watch_access(op, (uintptr_t)address, size, &at);
 }
 
-/* The model keeps their state elsewhere, so the bytes are not those of a real one. */
+/* The model keeps their state elsewhere. Their own bytes hold a number, and then POISON. */
 static void watch_objects(uintptr_t address, size_t size, const hook_site *at)
 {
-    for (uintptr_t word = address & -sizeof(int); word < address + size; word += sizeof(int))
-        if (known_object((const void *)word) != NULL) /* NOLINT */
+    const uint32_t *word = (const uint32_t *)(address & -sizeof *word); /* NOLINT */
+    while (*word == POISON * 0x01010101U && address - (uintptr_t)word < sizeof(pthread_rwlock_t))
+        word--;
+    for (; (uintptr_t)word < address + size; word++)
+        if (known_object(word) != NULL)
             doubt_that("reads or makes a copy of a lock or a similar object", *at);
 }
 
@@ -59,6 +62,8 @@ void touch(operation op, const volatile void *address, size_t size, const hook_s
     watch_access(op, (uintptr_t)address, size, at);
     if (op == READ && run.is_program)
         watch_objects((uintptr_t)address, size, at);
+    else if (op == WRITE && address == &stdout)
+        doubt_that("sets stdout, which printf reads unseen", *at);
 }
 
 /* NOLINTBEGIN: the names are the compiler's */

@@ -145,7 +145,7 @@ void end_lending(uintptr_t bottom, uintptr_t top)
         if (target >= top)
             continue;
         own->copies[i] = own->copies[--own->count];
-        if (holder == A_THREAD ? is_alone(me) : owner_of_stack(holder) == me && holder < top)
+        if (holder == A_THREAD ? others_are_gone() : owner_of_stack(holder) == me && holder < top)
             continue;
         if (target < bottom && !run.is_program) /* a test's own, in a task that has returned */
             continue;

@@ -219,6 +219,15 @@ static inline thread *owner_of_stack(uintptr_t address)
     return slot < (uintptr_t)world->now.threads ? &world->threads[slot] : NULL;
 }
 
+/* One that has only ended may still hold a pointer, and its writes need not be visible yet. */
+static inline bool others_are_gone(void)
+{
+    FOR_EACH_THREAD (t)
+        if (t != me && !t->joined && !(t->ended && t->detached))
+            return false;
+    return true;
+}
+
 static inline void spend(int64_t effort)
 {
     run.last.effort += effort;

@@ -263,6 +263,28 @@ class Explorer(unittest.TestCase):
             ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
             ("old address or thread id", "", both + "y = t == pthread_self();"),
             ("calls _?setjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
+            ("calls atexit", "void f(void) {} | atexit(f);", both),
+            (
+                "calls pthread_spin_trylock",
+                "pthread_spinlock_t s; | pthread_spin_init(&s, 0); pthread_spin_trylock(&s);",
+                both,
+            ),
+            ("built-in", "__attribute__((destructor)) void f(void) {} | ", both),
+            ("built-in", 'void f(int) __asm__("g"); void f(int i) { p = &i; } | f(1);', both),
+            ("sets stdout", "stdout = stderr;", both),
+            ("copy of a lock", "LOCK(a); y = ((int *)&a)[2]; UNLOCK(a);", both),
+            ("inner block", "int *q; { int z$ = 1; q = &z$; } y = *q;", both),
+            (
+                "inner block",
+                "void f(int *q) {} | void (*sem_f)(int *) = f; { int z; sem_f(&z); }",
+                both,
+            ),
+            (
+                "older pointer",
+                "sem_t s; void *other(void *); void f(void) { int z; pthread_create(&t, 0, other, &z); sem_wait(&s); }"
+                "void g(int *q) { int big[9] = {0}; y = *q + big[x]; } | sem_post(&s);",
+                "void *r; sem_init(&s, 0, 0); f(); pthread_join(t, &r); g(r);",
+            ),
             ("calls bsearch", "bsearch(&x, &y, 1, 1, (void *)strcmp);", both),
             ("calls nan", "#include <math.h>\n | y = nan((char *)&x) > 0;", both),
             ("calls putenv", "", 'pthread_create(&t, 0, (void *)putenv, "A=b"); JOIN(t);'),
@@ -297,6 +319,11 @@ class Explorer(unittest.TestCase):
             ("Data race", "size_t size; | getline(&(char *){0}, &size, tmpfile());", both),
             ("Data race", "ctime(&(time_t){0});", beside % "gmtime(&(time_t){0});"),
             ("Data race", "localtime(&(time_t){0});", beside % 'setenv("TZ", "A", 1);'),
+            (
+                "Data race",
+                "free(arg);",
+                "void *s = malloc(99); pthread_attr_init(s); pthread_create(&t, s, other, s); JOIN(t);",
+            ),
             ("written over", "LOCK(a);", "LOCK(a); UNLOCK(a); ((int *)&a)[4] = 0; other(0);"),
             ("Deadlock", holds_output, beside % "LOCK(a); fflush(NULL); UNLOCK(a);"),
         ):

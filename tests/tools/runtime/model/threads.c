@@ -109,6 +109,7 @@ int create_thread(pthread_t *id, const pthread_attr_t *attributes, thread plan, 
     check_access(WRITE, id, sizeof *id, at);
     thread *t = add_thread(plan);
     give_order(&t->news);
+    check_access(READ, attributes, attributes != NULL, at); /* glibc still uses them */
     leave_model();
 
     int error = launch_thread(t, id, attributes);
