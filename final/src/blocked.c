@@ -45,8 +45,9 @@ static void give_up(blocked_submit *self)
         list_remove(&pool->blocked, &self->node);
     if (self->status != TPOOL_OK) {
         pool->dropped++;
+        pool->on_callers++; /* so the drop cannot wait for itself in destroy */
         pthread_mutex_unlock(&pool->lock);
-        call_user(self->task.drop, self->task.arg);
+        tp_run_on_caller(pool, (tpool_task){.run = self->task.drop, .arg = self->task.arg});
         tp_lock(&pool->lock);
     }
     count_out(pool, &pool->waiters);

@@ -1,6 +1,6 @@
 /* TPOOL_CALLER_RUNS. A task that runs inside submit may submit another, which runs inside that
  * submit, and so on. So that the stack does not overflow, submit queues a task that is too deep. */
-#include "pool.h"
+#include "loop.h"
 #include "stack.h"
 
 /* One level of that nesting. Only its own thread uses it. */
@@ -12,12 +12,19 @@ typedef struct caller_run {
     struct caller_run *outer;
 } caller_run;
 
-bool tp_is_running_on_caller(const tpool *pool)
+static bool includes(const caller_run *each, const tpool *pool)
 {
-    const caller_run *each = tp_self.on_caller;
     while (each != NULL && each->pool != pool)
         each = each->outer;
     return each != NULL;
+}
+
+bool tp_is_running_on_caller(const tpool *pool)
+{
+    const loop *each = current_loop();
+    while (each != NULL && !includes(each->home->on_caller, pool))
+        each = each->home->base;
+    return each != NULL || includes(tp_self.on_caller, pool);
 }
 
 bool tp_may_run_on_caller(void)

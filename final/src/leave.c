@@ -88,7 +88,7 @@ static void end(void *arg)
 
     tp_idle_worker_destroy(&self->idle);
     if (must_join)
-        pthread_join(previous, NULL);
+        tp_join_without_cancel(previous);
 }
 
 void tp_leave(void *arg)

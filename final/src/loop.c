@@ -199,7 +199,7 @@ tpool_status tpool_for(tpool *pool, size_t count, void (*body)(size_t index, voi
     if (pool == NULL || body == NULL)
         return TPOOL_BAD_ARGUMENT;
     deque *home = tp_self.deque;
-    if (count > 0 && home != NULL && home->pool == pool)
+    if (count > 0 && home != NULL && home->pool == pool && home->on_caller == tp_self.on_caller)
         fork_and_join(home, count, body, arg);
     else if (count > 0)
         start_outermost(pool, count, body, arg);

@@ -39,18 +39,20 @@ typedef struct loop {
     bool is_abandoned; /* a body has ended the caller's thread */
 } loop;
 
-/* The loops that one thread starts, on one pool, inside one body or outside any. */
+/* The loops that one thread starts, on one pool, inside one body or outside any. A task that runs
+ * inside a submit gets a deque of its own. */
 typedef struct deque {
     list_node node; /* in the pool's deques */
 
     /* These never change. */
     tpool *pool;
-    bool is_watched;           /* by a race detector */
-    loop *base;                /* the loop of that body, or NULL */
-    const thread_state *owner; /* the thread */
-    const struct deque *root;  /* of the outermost loop around it, on any thread */
-    struct deque *outer;       /* the owner's deque before this one */
-    struct deque *covered;     /* the last of those on this pool, or NULL */
+    bool is_watched;                    /* by a race detector */
+    loop *base;                         /* the loop of that body, or NULL */
+    const thread_state *owner;          /* the thread */
+    const struct deque *root;           /* of the outermost loop around it, on any thread */
+    const struct caller_run *on_caller; /* the owner's */
+    struct deque *outer;                /* the owner's deque before this one */
+    struct deque *covered;              /* the last of those on this pool, or NULL */
 
     _Atomic(loop *) newest;  /* only the owner writes it */
     atomic_bool work_wanted; /* a thread has looked here, or may have, or a worker is missing */

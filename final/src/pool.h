@@ -220,7 +220,7 @@ bool tp_may_run_on_caller(void);
 /* Runs a task that on_callers counts. Hold no lock. */
 void tp_run_on_caller(tpool *pool, tpool_task task);
 
-/* Is the calling thread running one of this pool's tasks, inside a submit? */
+/* Is the calling thread running one of this pool's tasks inside a submit, or a body of one? */
 bool tp_is_running_on_caller(const tpool *pool);
 
 /* Needs the lock, so that nobody sees the counts until we know whether the thread started. */

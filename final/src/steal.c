@@ -31,6 +31,7 @@ void tp_open_deque(tpool *pool, deque *fresh, loop *base)
     *fresh = (deque){.pool = pool, .base = base, .current = base};
     fresh->is_watched = has_race_detector();
     fresh->owner = &tp_self;
+    fresh->on_caller = tp_self.on_caller;
     fresh->root = base != NULL ? base->home->root : fresh;
     fresh->outer = tp_self.deque;
     fresh->covered = covered;

@@ -155,6 +155,24 @@ TEST(cancelled_submitter, "F11", "A cancelled submitter leaves the line, and its
     EXPECT(counter_get(&work.runs), 0);
 }
 
+static void destroy_in_drop(void *pool)
+{
+    EXPECT_STATUS(tpool_destroy(pool), TPOOL_DEADLOCK);
+}
+
+static tpool_status submit_while_cancelled(call_plan plan)
+{
+    pthread_cancel(pthread_self());
+    return tpool_submit(plan.pool, (tpool_task){destroy_in_drop, plan.pool, destroy_in_drop});
+}
+
+TEST(that_drop_cannot_destroy, "F10", "Destroy would wait for a cancelled submit's drop.")
+{
+    tpool *pool = full_blocking_pool();
+    expect_ended(start_call(submit_while_cancelled, .pool = pool));
+    finish(pool);
+}
+
 TEST(cancel_races_with_room, "F11", "If room comes just then, the task runs or is dropped, once.")
 {
     tpool *pool = full_blocking_pool();
@@ -303,6 +321,21 @@ TEST(on_start_ends_its_thread, "F12", "A worker that ends in on_start drops its 
     EXPECT_OK(submit(pool, 2));
     settle();
     EXPECT_STATS(pool, "threads 0, active 0, queued 0, dropped 2");
+    destroy(pool);
+}
+
+static void leave_a_cancel_pending(void *unused)
+{
+    (void)unused;
+    int old_state;
+    pthread_cancel(pthread_self());
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &old_state);
+}
+
+TEST(cancel_outlasts_on_exit, "F12", "Every worker is joined, even by one that has been cancelled.")
+{
+    tpool *pool = POOL(.core_threads = 2, .thread_factory = {.on_exit = leave_a_cancel_pending});
+    EXPECT_OK(tpool_prestart(pool));
     destroy(pool);
 }
 

@@ -341,6 +341,36 @@ TEST(destroy_waits_for_callers, "F10", "Destroy waits for a task that runs on it
     EXPECT_OK(result_of(destroying));
 }
 
+static void destroy_if_stolen(size_t index, void *pool)
+{
+    if (index == 0)
+        settle();
+    else
+        EXPECT_STATUS(tpool_destroy(pool), TPOOL_DEADLOCK);
+}
+
+static void loop_on_second_pool(void *pools)
+{
+    EXPECT_OK(tpool_for(((tpool **)pools)[1], 2, destroy_if_stolen, ((tpool **)pools)[0]));
+}
+
+static void submit_from_body(size_t index, void *pools)
+{
+    (void)index;
+    tpool_task task = {.run = loop_on_second_pool, .arg = pools};
+    EXPECT_OK(tpool_submit(((tpool **)pools)[0], task));
+}
+
+TEST(body_of_a_callers_task, "F10", "A body of such a task cannot destroy the pool, on any thread.")
+{
+    tpool *pools[] = {POOL(.core_threads = 1, .hand_off = true, .on_full = TPOOL_CALLER_RUNS),
+                      POOL(.core_threads = 1)};
+    fill(pools[0], 1, 1);
+    EXPECT_OK(tpool_for(pools[1], 1, submit_from_body, pools));
+    EXPECT_OK(tpool_destroy(pools[1]));
+    finish(pools[0]);
+}
+
 static void destroy_a_new_pool(tpool *own)
 {
     tpool *other = POOL(.core_threads = 1);
