@@ -4,7 +4,8 @@
 # code that escapes them must not pass.
 
 # compile_tested SOURCE OBJECT FLAG...: for the explorer it also leaves OBJECT.i, the source with
-# its macros expanded; OBJECT.name, its name; and OBJECT.form, the compiler's own form of the code.
+# its macros expanded; OBJECT.own, that without the system's headers; OBJECT.name, its name; and
+# OBJECT.form, the compiler's own form of the code.
 compile_tested() {
     source=$1 object=$2
     shift 2
@@ -17,7 +18,9 @@ compile_tested() {
             -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o "$object.form"
         ;;
     *) $CC $FLAGS "$@" -fdump-tree-ssa="$object.form" -c "$source" -o "$object" ;;
-    esac && $CC $FLAGS "$@" -w -E -P "$source" -o "$object.i"
+    esac && $CC $FLAGS "$@" -w -E -P "$source" -o "$object.i" &&
+        $CC $FLAGS "$@" -w -E "$source" |
+        awk '/^# [0-9]+ "/ { is_own = !/"[ 12]* 3[ 4]*$/; next } is_own { print "|" $0 }' >"$object.own"
 }
 
 refuse_hiding() {
@@ -43,6 +46,7 @@ inspect_for_explorer() {
     UNSEEN=$({
         "$NM" --target=default -S --defined-only "$scratch/tested.o"
         for object in "$scratch"/modelled/*.o; do
+            cat "$object.own"
             "$($CC -print-prog-name=readelf)" --debug-dump=info "$object" 2>/dev/null
             cat "$object.form"
         done

@@ -1,8 +1,8 @@
 # Finds the functions that do something for which the compiler adds no call. For each, it prints a
 # letter that explorer/run/unseen.c explains, and the function's start and size.
 #
-# The input is the tested code's symbols, from nm -S. Then, for each source file, come its variables
-# from readelf, and the compiler's own form of its code: gcc's GIMPLE, or clang's LLVM.
+# The input is the tested code's symbols, from nm -S. Then, for each source file, come its own lines
+# behind a bar, its variables from readelf, and the compiler's form of its code: GIMPLE or LLVM.
 
 BEGIN {
     NAME = "[^ -#%-@[-^`{-~][^ -#%-/:-@[-^`{-~]*" # its letters need not be English
@@ -18,9 +18,14 @@ BEGIN {
     next
 }
 
+/^\|/ {
+    gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|\[ *\[/
+    next
+}
+
 function report(letter,    lines) {
     lines = places[current == "main" && !("main" in places) ? "tested_main" : current]
-    if (lines == "") is_unusual = 1 # it is inlined, or has another name in assembly
     gsub(/\?/, letter, lines)
     if (!reported[letter, current]++) printf "%s", lines
 }
@@ -42,10 +47,10 @@ function stem(name) {
 }
 
 /^ +<[0-9a-f]+> +DW_AT_bit_size / { has_bit_field = 1 }
-END { current = "main"; if (has_bit_field) report("f"); if (is_unusual) report("x") }
+END { current = "main"; if (has_bit_field) report("f"); if (has_extension) report("x") }
 
 function keeps_no_address(callee) {
-    if (callee ~ /^_?[^_].*_[0-9]+(\(D\))?$/) return 0 # gcc's name for a pointer to a function
+    if (callee ~ /_[0-9]+(\(D\))?$/ && callee !~ /^__(atomic|sync)_/) return 0 # gcc's name for a pointer to a function
     return !(callee in places) && callee !~ /^__builtin_.*(chr|str|cpy|cat|move|set)$/ &&
         callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|(printf|scanf|puts|str(len|n?cmp)|memcmp)$/
 }
@@ -72,9 +77,7 @@ function lend(name,    depth) {
 /^  %"/ { report("x") } # the next line removes a name that clang has put in quotes
 { gsub(/"([^"\\]|\\.)*"/, "0") }
 
-# Whatever the compiler builds in, or is told by an attribute, counts unless it is named here.
-/^; Function Attrs:.* alwaysinline|^@llvm.global_dtors/ { is_unusual = 1 }
-/^__attribute__/ && !/\(\(((noreturn|noinline|unused)(, )?)+\)\)/ { is_unusual = 1 }
+# Whatever the compiler builds in counts, unless it is named here.
 /^  / && match($0, /(__builtin_|@llvm\.)[a-z0-9_.]+ ?\(|__sigsetjmp ?\(/) {
     name = substr($0, RSTART, RLENGTH)
     if (name ~ /[._](ia32|aarch64|x86)[._]/ && name !~ /pause/) report("a")
@@ -88,9 +91,8 @@ is_gimple && /^[a-z_A-Z].* \(.*\)$/ {
     returns_pointer = /^[^(]*\*/
     may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/
 }
-is_gimple && /^  .*\[value-expr/ && match($0, /[A-Za-z_0-9]+\[/) { lend(substr($0, RSTART, RLENGTH - 1)) }
 
-/__builtin_alloca \(| = alloca i8, i64/ { lend("D.") } # it has no name, and may be returned
+/__builtin_alloca| = alloca .*, i64 %| = alloca i8, i64/ { lend("D.") } # its end is not seen
 
 is_gimple && /^  / {
     if ($3 == ".DEFERRED_INIT") {
@@ -130,7 +132,6 @@ is_gimple && /^  / {
 
 !is_gimple && /^define |^  [%a-z]/ && !/dbg.declare/ {
     if ($3 == "alloca") local_of[$1] = $1
-    if ($1 ~ /^%__vla_expr/) lend($1)
     callee = / call / && match($0, /@[^(]*\(/) ? substr($0, RSTART + 1, RLENGTH - 2) : ""
     if (/ cmpxchg weak /) report("k")
     sub(/\)[^)]*[{]$/, "")

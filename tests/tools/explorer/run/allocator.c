@@ -140,6 +140,7 @@ void free_block(void *address, hook_site at)
     if (address == NULL || me == NULL ||
         (uintptr_t)address - (uintptr_t)START_OF(OWN_HEAP) < REGION_SIZE)
         return;
+    finish_write(); /* while its value is still there */
     if (!is_a_block(address))
         fail_at_step(FAIL_MEMORY, (step){.at = at}, "%m frees a pointer that malloc did not give.");
     header *freed = header_of(address);

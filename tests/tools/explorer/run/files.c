@@ -23,8 +23,10 @@ static void read_arguments(const char *format, va_list given, hook_site at)
             int number = *c == '*' ? va_arg(arguments, int) : atoi(c);
             if (*c == '.' || c[-1] == '.') /* a dot alone means 0 */
                 most = number >= 0 ? (size_t)number : TO_THE_END;
+            if (number > 999) /* it may then need much of the stack */
+                doubt_call(at);
         }
-        if (strchr("$nmS", *c) != NULL || (*c == 's' && c[-1] == 'l'))
+        if (strchr("diouxXcspaAeEfFgG%", *c) == NULL || (*c == 's' && c[-1] == 'l'))
             doubt_call(at);
         if (*c == '\0' || *c == '$')
             break;

@@ -79,8 +79,6 @@ void note_pointer(uintptr_t target, uintptr_t holder, const void *code)
 /* `holder` is 0 if the bytes themselves hold the pointers. */
 static void note_pointers_in(uintptr_t address, size_t size, uintptr_t holder, const void *code)
 {
-    if (size == 1 && owner_of_stack(address) == NULL) /* a loop may copy a pointer so */
-        address &= -sizeof address, size = sizeof address;
     size_t stride = run.is_program ? 1 : sizeof address; /* a struct may be packed */
     for (uintptr_t end = address + size; address + sizeof end <= end; address += stride)
         if (owner_of_stack(word_at(address)) != NULL)
@@ -107,6 +105,17 @@ uint64_t take_written_values(void)
     return hash;
 }
 
+/* A pointer that is read in pieces may be put together again anywhere. */
+static void watch_edge(uintptr_t edge, const hook_site *at)
+{
+    if (!run.is_program || edge % sizeof edge == 0)
+        return;
+    uintptr_t target = word_at(edge & -sizeof edge);
+    const thread *owner = owner_of_stack(target);
+    if (owner != NULL && target >= (uintptr_t)(owner == me ? at : &owner->next.at)->frame)
+        note_pointer(target, ANYWHERE, at->code);
+}
+
 static bool has_ended(uintptr_t target)
 {
     const thread *owner = owner_of_stack(target);
@@ -128,6 +137,8 @@ void watch_pointers(operation op, uintptr_t address, size_t size, const hook_sit
     }
     if (op == WRITE || op == STORE)
         return;
+    watch_edge(address, at);
+    watch_edge(address + size, at);
     if (owner != NULL && owner != me)
         note_pointers_in(address, size, A_THREAD, at->code);
     if (size == sizeof address && run.is_program && has_ended(word_at(address)))

@@ -31,7 +31,9 @@ void check_function(const hook_site *at, uintptr_t top)
         if (each->letter == 'a')
             doubt_that("begins a function that has assembly code", *at);
         if (each->letter == 'b' && run.is_program)
-            doubt_that("begins a function that points to a parameter, or into an inner block", *at);
+            doubt_that("begins a function that points to a parameter, a variable-length array or "
+                       "a variable of an inner block",
+                       *at);
         else if (each->letter == 'b')
             note_inner_block(top);
         if (each->letter == 'c')
@@ -47,6 +49,6 @@ void check_function(const hook_site *at, uintptr_t top)
         if (each->letter == 'k')
             doubt_that("begins a function whose weak compare-and-swap clang has made strong", *at);
         if (each->letter == 'x' && run.is_program)
-            doubt_that("begins code that has an attribute, va_list or other built-in feature", *at);
+            doubt_that("begins code that uses an extension of C, or a built-in function", *at);
     }
 }

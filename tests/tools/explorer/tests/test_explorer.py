@@ -226,6 +226,7 @@ class Explorer(unittest.TestCase):
         exits += "pthread_setspecific(k, &x); pthread_exit(0);"
         returns = "char *f(int i, char j) { char s[9] = {0}, *q = s; return q; }"
         returns += "void g(char *q) { char cover[99] = {0}; y = *q + cover[x]; }"
+        covers = "void g(int *q) { int big[9] = {0}; y = *q + big[x]; } void f(void) { int z = 1;"
         jumps = "if (!setjmp(j)) longjmp(j, 1);"
         mapped = "#include <sys/mman.h>\n | p = mmap(0, 8192, %s, MAP_PRIVATE + MAP_ANON, -1, 0);"
         for said, other, main in (
@@ -284,6 +285,25 @@ class Explorer(unittest.TestCase):
                 "sem_t s; void *other(void *); void f(void) { int z; pthread_create(&t, 0, other, &z); sem_wait(&s); }"
                 "void g(int *q) { int big[9] = {0}; y = *q + big[x]; } | sem_post(&s);",
                 "void *r; sem_init(&s, 0, 0); f(); pthread_join(t, &r); g(r);",
+            ),
+            ("negative time", "nanosleep(&(struct timespec){-1}, 0);", both),
+            ("own thread", "assert(pthread_join(pthread_self(), 0) == EDEADLK);", both),
+            ("in the C library", "", 'pthread_create(&t, 0, (void *)puts, ""); JOIN(t);'),
+            ("calls printf", 'printf("%Id", 1);', both),
+            ("calls printf", 'printf("%.1000f", 1.0);', both),
+            ("calls __asprintf", 'char *s; __asprintf(&s, "a");', both),
+            ("extension", 'extern const int z __attribute__((alias("a"))); | y = z;', both),
+            ("variable-length", "char s[x + 1]; s[0] = 0;", both),
+            (
+                "older pointer",
+                covers
+                + "int *q = &z; memcpy(&p, &q, 4); memcpy((char *)&p + 4, (char *)&q + 4, 4); } | f(); g(p);",
+                both,
+            ),
+            (
+                "older pointer",
+                "int **v;" + covers + "*v = &z; v = realloc(v, 16); } | v = malloc(8); f(); g(*v);",
+                both,
             ),
             ("calls bsearch", "bsearch(&x, &y, 1, 1, (void *)strcmp);", both),
             ("calls nan", "#include <math.h>\n | y = nan((char *)&x) > 0;", both),
@@ -511,6 +531,9 @@ class Explorer(unittest.TestCase):
         self.assertIn("every order", self.passes("char big[1 << 16]; big[x] = 1;", main))
 
     def test_as_in_glibc(self):
+        self.passes("", "pthread_barrier_t s; assert(pthread_barrier_init(&s, 0, -1) == EINVAL);")
+        twice = "mtx_init(&m, mtx_recursive | 8); mtx_lock(&m); mtx_lock(&m);"
+        self.fails("Deadlock|Misuse", "#include <threads.h>\nmtx_t m; | ", twice)
         self.passes(
             "",
             "pthread_mutex_t m = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP; pthread_key_t k;"

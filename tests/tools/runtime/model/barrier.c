@@ -5,6 +5,7 @@
 #ifndef __APPLE__
 
 #include <errno.h>
+#include <limits.h>
 
 static bool is_released(const thread *t)
 {
@@ -54,7 +55,7 @@ MODELLED(int, pthread_barrier_wait, (pthread_barrier_t * address))
 MODELLED(int, pthread_barrier_init,
          (pthread_barrier_t * address, const pthread_barrierattr_t *attributes, unsigned size))
 {
-    if (size == 0)
+    if (size == 0 || size >= INT_MAX)
         return EINVAL;
     enter_model();
     initialise(BARRIER, address, CALLER)->type = (int)size;

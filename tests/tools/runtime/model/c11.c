@@ -62,7 +62,7 @@ MODELLED(int, mtx_init, (pthread_mutex_t * mutex, int type))
 {
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
-    if (type & mtx_recursive)
+    if ((type & ~mtx_timed) == mtx_recursive)
         pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
     return result(init_mutex(mutex, &attributes, CALLER));
 }

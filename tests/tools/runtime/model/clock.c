@@ -112,6 +112,8 @@ time_limit deadline_in(const struct timespec *length, hook_site at)
     struct timespec copy = *length;
     enter_model();
     check_access(READ, length, sizeof *length, at);
+    if (copy.tv_sec < 0)
+        doubt_that("waits for a negative time, which the system refuses", at);
     time_limit end = {DEADLINE, CLOCK_MONOTONIC, moment_of(&copy, clock_now(CLOCK_MONOTONIC), at)};
     observe(end.moment);
     leave_model();

@@ -154,8 +154,13 @@ int join_thread(pthread_t id, void **result, time_limit limit, hook_site at)
     enter_model();
     thread *t = thread_with(id, at);
     step next = {.op = JOIN, .other = t, .at = at};
-    if (t == me)
+    if (t == me && !world->now.is_program)
         misuse(next, "%m joins itself.");
+    if (t == me) {
+        doubt_that("joins its own thread, which not every system answers with EDEADLK", at);
+        leave_model();
+        return EDEADLK;
+    }
     check_joinable(next);
     if ((uintptr_t)result % _Alignof(void *) != 0)
         misuse(next, "%m stores the result of %t in a variable that is not a pointer.");
