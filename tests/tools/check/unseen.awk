@@ -70,10 +70,7 @@ function lend(name,    depth) {
 
 # ---- Both forms ----
 
-# A hint to the processor or the compiler has no operand.
-/^  (__asm__|[^"]* asm )/ && !/^[^"]*"(pause|yield|isb|nop)?"( :  :  : "memory"|, "[~{a-z},]*"\()?\)/ {
-    report("a")
-}
+/^  (__asm__|[^"]* asm )/ { report("a") }
 /^  %"/ { report("x") } # the next line removes a name that clang has put in quotes
 { gsub(/"([^"\\]|\\.)*"/, "0") }
 

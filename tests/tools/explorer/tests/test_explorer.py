@@ -289,8 +289,8 @@ class Explorer(unittest.TestCase):
             ("negative time", "nanosleep(&(struct timespec){-1}, 0);", both),
             ("own thread", "assert(pthread_join(pthread_self(), 0) == EDEADLK);", both),
             ("in the C library", "", 'pthread_create(&t, 0, (void *)puts, ""); JOIN(t);'),
-            ("calls printf", 'printf("%Id", 1);', both),
-            ("calls printf", 'printf("%.1000f", 1.0);', both),
+            ("cannot see", 'printf("%Id", 1);', both),
+            ("cannot see", 'printf("%.1000f", 1.0);', both),
             ("calls __asprintf", 'char *s; __asprintf(&s, "a");', both),
             ("extension", 'extern const int z __attribute__((alias("a"))); | y = z;', both),
             ("variable-length", "char s[x + 1]; s[0] = 0;", both),
@@ -476,13 +476,12 @@ class Explorer(unittest.TestCase):
             self.fails("Data race", "y = ((int *)arg)[1];", field, compiler)
             self.fails("Data race", elsewhere, both, compiler)
             for said, other in (
-                ("assembly", '__asm__("/* %0 */" : "+m"(x));'),
-                ("assembly|Data race", '__asm__ volatile("" : "=r"(x) : "0"(1));'),
+                ("extension", '__asm__("/* %0 */" : "+m"(x));'),
+                ("extension|Data race", '__asm__ volatile("" : "=r"(x) : "0"(1));'),
                 (
                     "parameter",
                     "struct s { long a[3]; }; void e(void *q) {} void f(struct s v) { e(&v); } | struct s own = {0}; f(own);",
                 ),
-                ("every order", '__asm__ volatile("nop" ::: "memory"); __asm__("");'),
                 ("built-in", "__attribute__((always_inline)) static inline void f(void) {} | f();"),
                 (
                     "built-in",
