@@ -14,7 +14,7 @@ bool tp_call_for_help(const loop *offered, size_t indexes)
         may_start = tp_start_worker(pool, (tpool_task){.run = NULL}) == TPOOL_OK;
     begin_change(&pool->joiners);
     for (listener *each = pool->joiners.first; each != NULL; each = each->node.next) {
-        if (each->to_wake->awaited->home->root == offered->home->root)
+        if (tp_is_part_of(offered, each->to_wake->awaited))
             tp_wake(each->to_wake);
     }
     end_change(&pool->joiners, false);

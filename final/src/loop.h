@@ -107,6 +107,9 @@ void tp_close_deque(deque *spent);
 /* Is the calling thread that one, or inside a loop that it has started? */
 bool tp_works_for_thread(const thread_state *thread);
 
+/* Is the loop `awaited`, or inside it? */
+bool tp_is_part_of(const loop *each, const loop *awaited);
+
 /* Makes every loop that the deque lists shared. Needs the lock. */
 void tp_share(deque *victim);
 

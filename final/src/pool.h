@@ -35,6 +35,7 @@ typedef struct thread_state {
     const tpool *has_left; /* as a worker; the destructors of its keys run after that */
     bool is_in_hook;
     bool is_ending;               /* it is in the cleanup of a loop, or of a group's destroy */
+    tpool_task *first_task;       /* of a new worker, until on_start has ended */
     uintptr_t stack_start;        /* of a worker */
     unsigned nested_calls;        /* that it is running inside its own waits */
     size_t depth;                 /* a call is one deeper than the code that submitted it */
@@ -128,6 +129,13 @@ static inline bool has_free_worker(const tpool *pool)
     return pool->active + pool->helpers < pool->threads;
 }
 
+/* May one more worker help with loops? A stand-in that helped too would need a stand-in for the
+ * next task, and so on without end. Needs the lock. */
+static inline bool may_help(const tpool *pool)
+{
+    return pool->helpers + pool->stand_ins < pool->threads;
+}
+
 /* Should a worker with no task look for a loop, or else sleep? Needs the lock. */
 static inline bool has_nothing_to_do(const tpool *pool)
 {
@@ -152,6 +160,9 @@ void tp_count_workers(tpool *pool, int change);
 /* Has the next fork of each thread call for help. Needs the lock. */
 void tp_want_work(tpool *pool);
 
+/* A new worker that must wait queues its call, which may be what it waits for. Needs the lock. */
+void tp_hand_back(tpool *pool);
+
 /* Wakes the new workers that wait for their turn to call on_start. Needs the lock. */
 void tp_offer_turn(tpool *pool);
 
@@ -161,7 +172,7 @@ static inline void unlock_and_wake(tpool *pool)
 {
     if (pool->is_counted_on && !has_free_worker(pool))
         tp_wake_sleepers(pool);
-    if (pool->queue.length > 0 || pool->deques.first != NULL)
+    if (pool->queue.length > 0 || (pool->deques.first != NULL && may_help(pool)))
         tp_idle_unlock_and_wake_one(&pool->idle, &pool->lock);
     else
         pthread_mutex_unlock(&pool->lock);

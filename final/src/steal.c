@@ -66,7 +66,7 @@ bool tp_works_for_thread(const thread_state *thread)
 }
 
 /* The awaited loop is the innermost of its deque, so a step cannot jump over it. */
-static bool is_part_of(const loop *each, const loop *awaited)
+bool tp_is_part_of(const loop *each, const loop *awaited)
 {
     if (each->home->root != awaited->home->root)
         return false;
@@ -97,7 +97,7 @@ void tp_share(deque *victim)
 static loop *find_open_loop(const tpool *pool, const loop *last, const loop *awaited)
 {
     loop *each = last != NULL ? last->node.next : pool->open_loops.first;
-    while (each != NULL && awaited != NULL && !is_part_of(each, awaited))
+    while (each != NULL && awaited != NULL && !tp_is_part_of(each, awaited))
         each = each->node.next;
     return each;
 }

@@ -17,13 +17,6 @@ static bool may_shrink(const tpool *pool)
     return pool->threads > pool->config.core_threads || pool->config.core_timeout;
 }
 
-/* A stand-in that helped too would need a stand-in for the next task, and so on without end.
- * Needs the lock. */
-static loop *find_loop_to_help(tpool *pool)
-{
-    return pool->helpers + pool->stand_ins < pool->threads ? tp_find_loop(pool, NULL) : NULL;
-}
-
 /* Returns a loop to help. NULL if it has something else to do, or it is time to retire.
  * Needs the lock. */
 static loop *sleep_while_idle(tpool *pool, idle_worker *self)
@@ -33,7 +26,7 @@ static loop *sleep_while_idle(tpool *pool, idle_worker *self)
     spin_kind spin = EAGER;
     list_append(&pool->idle.workers, &self->node);
     while (has_nothing_to_do(pool)) {
-        found = find_loop_to_help(pool);
+        found = may_help(pool) ? tp_find_loop(pool, NULL) : NULL;
         if (found != NULL || pool->state != TPOOL_RUNNING)
             break;
         if (tp_idle_spin(&pool->idle, &pool->lock, &spin))
@@ -89,11 +82,26 @@ void tp_call_hook(tpool *pool, void (*hook)(void *context))
     tp_lock(&pool->lock);
 }
 
+void tp_hand_back(tpool *pool)
+{
+    tpool_future *call = future_of(*tp_self.first_task);
+    if (call == NULL)
+        return;
+    *tp_self.first_task = (tpool_task){.run = NULL};
+    pool->active--;
+    tp_lock(&tp_waits_lock); /* a search reads the number of a HANDED call */
+    tp_queue_push_entry(&pool->queue, &call->entry);
+    pthread_mutex_unlock(&tp_waits_lock);
+    tp_set_state(call, QUEUED);
+    tp_idle_wake_all(&pool->idle);
+}
+
 /* The worker that this one replaces may still hold what on_start is about to open.
  * Needs the lock. */
 static void wait_for_turn(tpool *pool)
 {
     while (pool->leaving > 0 && pool->between_hooks >= pool->config.max_threads) {
+        tp_hand_back(pool);
         pool->held_back++;
         tp_count_workers(pool, -1);
         for (uint64_t turn = pool->turns; turn == pool->turns;)
@@ -137,6 +145,7 @@ static void *worker_main(void *arg)
     worker_start *start = arg;
     worker self = {start->pool, start, .stage = IN_ON_START};
     tp_self.worker_of = self.pool;
+    tp_self.first_task = &start->first_task;
     tp_self.stack_start = stack_position();
     tp_factory_enter_thread(&self.pool->factory, start->number);
     tp_idle_worker_init(&self.idle);

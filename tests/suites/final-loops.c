@@ -208,6 +208,10 @@ TEST(task_gets_a_stand_in, "F14", "A task waits for no body while a worker may b
         settle();
     }
     EXPECT_STATS(pool, "threads 2, completed 2"); /* the new worker has stayed free */
+    int64_t before = wakeups();
+    release(11);
+    settle();
+    EXPECT(wakeups() - before, 0); /* and asleep (A6) */
     finish_job(pool, caller);
 }
 
@@ -360,11 +364,12 @@ TEST(spinner_beside_a_waker, "1.3", "So do those that come while one spins and a
     finish(pool);
 }
 
-TEST(other_loops_wake_no_caller, "A6", "A caller sleeps on through loops that it may not help.")
+static void fork_beside_a_caller(size_t index, void *pool)
 {
-    tpool *pool = POOL(.core_threads = 1);
-    job work = {.pool = pool, .count = 2, .gate = 10};
-    call *caller = start_job(&work);
+    if (index == 1) {
+        run_job(&(job){.pool = pool, .count = 2, .gate = 10});
+        return;
+    }
     settle();
     release(10);
     settle();
@@ -372,7 +377,14 @@ TEST(other_loops_wake_no_caller, "A6", "A caller sleeps on through loops that it
     run_job(&(job){.pool = pool, .count = 2});
     settle();
     EXPECT(wakeups() - before, 0);
-    finish_job(pool, caller);
+    release(11);
+}
+
+TEST(other_loops_wake_no_caller, "A6", "A caller sleeps on through loops that it may not help.")
+{
+    tpool *pool = POOL(.core_threads = 2);
+    EXPECT_OK(tpool_for(pool, 2, fork_beside_a_caller, pool));
+    finish(pool);
 }
 
 TEST(spinner_goes_to_sleep, "A6", "A spin ends, and the worker still leaves at a shutdown.")
