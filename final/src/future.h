@@ -14,7 +14,7 @@
 typedef enum {
     NEW,       /* its submitter has it */
     QUEUED,    /* in the queue */
-    HANDED,    /* a new worker will run it after on_start, or else queue it */
+    HANDED,    /* a new worker will run it after on_start */
     ABANDONED, /* out of the queue; its holder is going to drop it, unless a cancel comes first */
     TAKEN,     /* its holder is running it, or its drop */
     DONE,

@@ -35,7 +35,6 @@ typedef struct thread_state {
     const tpool *has_left; /* as a worker; the destructors of its keys run after that */
     bool is_in_hook;
     bool is_ending;               /* it is in the cleanup of a loop, or of a group's destroy */
-    tpool_task *first_task;       /* of a new worker, until on_start has ended */
     uintptr_t stack_start;        /* of a worker */
     unsigned nested_calls;        /* that it is running inside its own waits */
     size_t depth;                 /* a call is one deeper than the code that submitted it */
@@ -159,9 +158,6 @@ void tp_count_workers(tpool *pool, int change);
 
 /* Has the next fork of each thread call for help. Needs the lock. */
 void tp_want_work(tpool *pool);
-
-/* A new worker that must wait queues its call, which may be what it waits for. Needs the lock. */
-void tp_hand_back(tpool *pool);
 
 /* Wakes the new workers that wait for their turn to call on_start. Needs the lock. */
 void tp_offer_turn(tpool *pool);

@@ -90,11 +90,6 @@ void tp_sleep(void *arg)
     tpool *home = may_run ? tp_self.worker_of : NULL;
     tpool_future *to_run = NULL;
     tp_cond_init_monotonic(&self->news);
-    if (tp_self.first_task != NULL && self->give_up_at == NEVER) {
-        tp_lock(&tp_self.worker_of->lock);
-        tp_hand_back(tp_self.worker_of);
-        pthread_mutex_unlock(&tp_self.worker_of->lock);
-    }
     if (home != NULL)
         tp_lock(&home->lock);
     tp_lock(&tp_waits_lock);

@@ -82,26 +82,11 @@ void tp_call_hook(tpool *pool, void (*hook)(void *context))
     tp_lock(&pool->lock);
 }
 
-void tp_hand_back(tpool *pool)
-{
-    tpool_future *call = future_of(*tp_self.first_task);
-    if (call == NULL)
-        return;
-    *tp_self.first_task = (tpool_task){.run = NULL};
-    pool->active--;
-    tp_lock(&tp_waits_lock); /* a search reads the number of a HANDED call */
-    tp_queue_push_entry(&pool->queue, &call->entry);
-    pthread_mutex_unlock(&tp_waits_lock);
-    tp_set_state(call, QUEUED);
-    tp_idle_wake_all(&pool->idle);
-}
-
 /* The worker that this one replaces may still hold what on_start is about to open.
  * Needs the lock. */
 static void wait_for_turn(tpool *pool)
 {
     while (pool->leaving > 0 && pool->between_hooks >= pool->config.max_threads) {
-        tp_hand_back(pool);
         pool->held_back++;
         tp_count_workers(pool, -1);
         for (uint64_t turn = pool->turns; turn == pool->turns;)
@@ -145,7 +130,6 @@ static void *worker_main(void *arg)
     worker_start *start = arg;
     worker self = {start->pool, start, .stage = IN_ON_START};
     tp_self.worker_of = self.pool;
-    tp_self.first_task = &start->first_task;
     tp_self.stack_start = stack_position();
     tp_factory_enter_thread(&self.pool->factory, start->number);
     tp_idle_worker_init(&self.idle);

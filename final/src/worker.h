@@ -26,7 +26,6 @@ typedef struct {
 static inline void take_first_task(worker *self)
 {
     self->task = self->start->first_task;
-    tp_self.first_task = NULL;
     free(self->start);
 }
 

@@ -213,7 +213,7 @@ TEST(call_behind_a_discarded_one, "G3", "A call that is being dropped does not h
     EXPECT_OK(submit_task(pool, .number = 1, .held = true, .then = take_one));
     EXPECT_OK(tpool_group_submit(group, (tpool_call){at_once, drops, wait_for_the_next_call}));
     settle();
-    pthread_t other = spawn(discard_the_oldest, NULL);
+    int other = spawn(discard_the_oldest, NULL);
     while (tpool_get_stats(pool).dropped == 0)
         sched_yield();
     EXPECT_OK(add(end_that_drop, 3));

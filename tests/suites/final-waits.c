@@ -920,58 +920,6 @@ TEST(new_worker_waits_for_hook, "F17",
                            .thread_factory = {.on_exit = ask_in_hook, .context = &asked}));
 }
 
-static tpool *hooked_pool;
-
-static void take_from_a_group(void *asked)
-{
-    if (counter_add(asked, 1) > 0)
-        return;
-    tpool_group *group;
-    EXPECT_OK(tpool_group_create(&group, hooked_pool));
-    EXPECT_OK(tpool_group_submit(group, (tpool_call){.run = expect_no_hook}));
-    EXPECT_OK(tpool_group_next(group, TPOOL_FOREVER, NULL));
-    tpool_group_destroy(group);
-}
-
-TEST(idle_worker_takes_over, "F9", "A call does not wait for the on_exit that is waiting for it.")
-{
-    static counter asked;
-    tpool *pool = hooked_pool =
-        POOL(.core_threads = 2,
-             .thread_factory = {.on_exit = take_from_a_group, .context = &asked});
-    EXPECT_OK(tpool_prestart(pool));
-    settle();
-    EXPECT_OK(tpool_submit(pool, (tpool_task){.run = pthread_exit}));
-    settle();
-    EXPECT_STATS(pool, "completed 2");
-    destroy(pool);
-}
-
-static void *get_that_future(void *future)
-{
-    EXPECT_OK(tpool_future_get(*(tpool_future **)future, TPOOL_FOREVER, NULL));
-    return NULL;
-}
-
-static void ask_for_first_call(void *future)
-{
-    if (*(tpool_future **)future != NULL)
-        ask(other_pool, get_that_future, future);
-}
-
-TEST(on_start_waits_for_its_call, "F9", "Nor does it wait for such an on_start.")
-{
-    tpool_future *future = NULL;
-    other_pool = POOL(.core_threads = 1);
-    tpool *pool = POOL(.core_threads = 2,
-                       .thread_factory = {.on_start = ask_for_first_call, .context = &future});
-    warm_up(pool, 1);
-    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = expect_no_hook}, &future));
-    settle();
-    destroy_when_idle(pool);
-    tpool_future_free(future);
-}
-
 static void exit_in_body(size_t index, void *unused)
 {
     (void)index;

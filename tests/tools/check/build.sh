@@ -24,7 +24,7 @@ checksum() {
 
 # These flags only add calls, which the files in tools/explorer/run/ answer.
 prepare_for_explorer() {
-    for_tests="$for_tests -O0 -fno-lto -fsanitize=thread"
+    for_tests="$for_tests -O0 -fno-lto -fsanitize=thread -U__SANITIZE_THREAD__"
     case $cc_version in
     *clang*) # left to itself, it adds no call for the read in counter++
         for_tests="$for_tests -mllvm -tsan-instrument-read-before-write"

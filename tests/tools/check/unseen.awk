@@ -13,6 +13,7 @@ BEGIN {
 
 /^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
     sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
+    has_extension += $3 ~ /[tTW]/ && $4 ~ /^((m|c|re)alloc|free)$/ # the C library would call it too
     if ($3 ~ /[tTW]/) places[$4] = places[$4] "? " $1 " " $2 "\n"
     else if ($3 !~ /[rR]/) is_global[$4] = 1
     next
@@ -20,7 +21,7 @@ BEGIN {
 
 /^\|/ {
     gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
-    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|\[ *\[/
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|void +main *\(|\[ *\[/
     next
 }
 
@@ -89,6 +90,7 @@ is_gimple && /^[a-z_A-Z].* \(.*\)$/ {
     may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/
 }
 
+/^  .*__atomic_.*, ([6-9]|[0-9][0-9]+)\);/ { report("x") } # gcc adds no call if the order is invalid
 /__builtin_alloca| = alloca .*, i64 %| = alloca i8, i64/ { lend("D.") } # its end is not seen
 
 is_gimple && /^  / {

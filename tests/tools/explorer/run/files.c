@@ -26,7 +26,8 @@ static void read_arguments(const char *format, va_list given, hook_site at)
             if (number > 999) /* it may then need much of the stack */
                 doubt_call(at);
         }
-        if (strchr("diouxXcspaAeEfFgG%", *c) == NULL || (*c == 's' && c[-1] == 'l'))
+        if (strchr("diouxXcspaAeEfFgG%", *c) == NULL || c[-1] == 'L' ||
+            (*c == 's' && c[-1] == 'l') || (strchr("aAeEfFgG", *c) && c[-1] == 'l' && c[-2] == 'l'))
             doubt_call(at);
         if (*c == '\0' || *c == '$')
             break;

@@ -2,6 +2,8 @@
  * explorer answers those calls in ThreadSanitizer's place. */
 #include "run.h"
 
+#define LARGEST_OBJECT 56 /* bytes, of a lock or a similar object */
+
 void check_address(operation op, uintptr_t address, size_t size, const hook_site *at)
 {
     run.last.last_seen = at->code;
@@ -35,7 +37,7 @@ void check_access(operation op, const volatile void *address, size_t size, hook_
 static void watch_objects(uintptr_t address, size_t size, const hook_site *at)
 {
     const uint32_t *word = (const uint32_t *)(address & -sizeof *word); /* NOLINT */
-    while (*word == POISON * 0x01010101U && address - (uintptr_t)word < sizeof(pthread_rwlock_t))
+    while (*word == POISON * 0x01010101U && address - (uintptr_t)word < LARGEST_OBJECT)
         word--;
     for (; (uintptr_t)word < address + size; word++)
         if (known_object(word) != NULL)

@@ -73,6 +73,12 @@ void watch_unset_heap(operation op, uintptr_t address, size_t size, const hook_s
 {
     size_t start = address - (uintptr_t)START_OF(HEAP);
     size_t unset = 0;
+    /* For a struct that is copied onto itself, gcc announces the write before the read. */
+    static uintptr_t just_set;
+    if (op == READ && address == just_set && fill == POISON &&
+        ((uint8_t *)START_OF(HEAP))[start + size - 1] == fill)
+        note_read(address, false, at);
+    just_set = op == WRITE && UNSET[(start + size - 1) / 8] != 0 ? address : 0;
     for (size_t i = start; i < start + size; i++) {
         uint8_t bit = (uint8_t)(1U << i % 8);
         if (UNSET[i / 8] == 0)

@@ -282,7 +282,8 @@ class Explorer(unittest.TestCase):
             ),
             (
                 "older pointer",
-                "sem_t s; void *other(void *); void f(void) { int z; pthread_create(&t, 0, other, &z); sem_wait(&s); }"
+                "sem_t s; void *other(void *); void f(void) { int z;"
+                "pthread_create(&t, 0, other, &z); sem_wait(&s); }"
                 "void g(int *q) { int big[9] = {0}; y = *q + big[x]; } | sem_post(&s);",
                 "void *r; sem_init(&s, 0, 0); f(); pthread_join(t, &r); g(r);",
             ),
@@ -296,8 +297,8 @@ class Explorer(unittest.TestCase):
             ("variable-length", "char s[x + 1]; s[0] = 0;", both),
             (
                 "older pointer",
-                covers
-                + "int *q = &z; memcpy(&p, &q, 4); memcpy((char *)&p + 4, (char *)&q + 4, 4); } | f(); g(p);",
+                covers + "int *q = &z; memcpy(&p, &q, 4);"
+                "memcpy((char *)&p + 4, (char *)&q + 4, 4); } | f(); g(p);",
                 both,
             ),
             (
@@ -305,6 +306,10 @@ class Explorer(unittest.TestCase):
                 "int **v;" + covers + "*v = &z; v = realloc(v, 16); } | v = malloc(8); f(); g(*v);",
                 both,
             ),
+            ("cannot see", 'printf("%Lf", 1.0L);', both),
+            ("extension", "void free(void *q) {} | ", both),
+            ("extension", "y = atomic_load_explicit(&n, 7);", both),
+            ("never set", "struct { long a[3]; } *s; | s = malloc(99); s[0] = s[x];", both),
             ("calls bsearch", "bsearch(&x, &y, 1, 1, (void *)strcmp);", both),
             ("calls nan", "#include <math.h>\n | y = nan((char *)&x) > 0;", both),
             ("calls putenv", "", 'pthread_create(&t, 0, (void *)putenv, "A=b"); JOIN(t);'),
@@ -342,8 +347,10 @@ class Explorer(unittest.TestCase):
             (
                 "Data race",
                 "free(arg);",
-                "void *s = malloc(99); pthread_attr_init(s); pthread_create(&t, s, other, s); JOIN(t);",
+                "void *s = malloc(99); pthread_attr_init(s);"
+                "pthread_create(&t, s, other, s); JOIN(t);",
             ),
+            ("Assertion", "\n#ifndef __SANITIZE_THREAD__\nassert(0);\n#endif", "other(0);"),
             ("written over", "LOCK(a);", "LOCK(a); UNLOCK(a); ((int *)&a)[4] = 0; other(0);"),
             ("Deadlock", holds_output, beside % "LOCK(a); fflush(NULL); UNLOCK(a);"),
         ):
@@ -480,7 +487,8 @@ class Explorer(unittest.TestCase):
                 ("extension|Data race", '__asm__ volatile("" : "=r"(x) : "0"(1));'),
                 (
                     "parameter",
-                    "struct s { long a[3]; }; void e(void *q) {} void f(struct s v) { e(&v); } | struct s own = {0}; f(own);",
+                    "struct s { long a[3]; }; void e(void *q) {} void f(struct s v) { e(&v); }"
+                    " | struct s own = {0}; f(own);",
                 ),
                 ("built-in", "__attribute__((always_inline)) static inline void f(void) {} | f();"),
                 (
