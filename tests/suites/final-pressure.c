@@ -341,12 +341,27 @@ TEST(destroy_waits_for_callers, "F10", "Destroy waits for a task that runs on it
     EXPECT_OK(result_of(destroying));
 }
 
+static void destroy_a_new_pool(tpool *own)
+{
+    tpool *other = POOL(.core_threads = 1);
+    EXPECT_STATUS(tpool_destroy(own), TPOOL_DEADLOCK);
+    EXPECT_OK(tpool_destroy(other));
+}
+
+TEST(caller_destroys_another, "F10", "Such a task may destroy any pool but its own.")
+{
+    tpool *pool = POOL(.core_threads = 1, .hand_off = true, .on_full = TPOOL_CALLER_RUNS);
+    fill(pool, 1, 1);
+    EXPECT_OK(submit_task(pool, .number = 2, .then = destroy_a_new_pool));
+    finish(pool);
+}
+
 static void destroy_if_stolen(size_t index, void *pool)
 {
     if (index == 0)
         settle();
     else
-        EXPECT_STATUS(tpool_destroy(pool), TPOOL_DEADLOCK);
+        destroy_a_new_pool(pool);
 }
 
 static void loop_on_second_pool(void *pools)
@@ -369,19 +384,4 @@ TEST(body_of_a_callers_task, "F10", "A body of such a task cannot destroy the po
     EXPECT_OK(tpool_for(pools[1], 1, submit_from_body, pools));
     EXPECT_OK(tpool_destroy(pools[1]));
     finish(pools[0]);
-}
-
-static void destroy_a_new_pool(tpool *own)
-{
-    tpool *other = POOL(.core_threads = 1);
-    EXPECT_STATUS(tpool_destroy(own), TPOOL_DEADLOCK);
-    EXPECT_OK(tpool_destroy(other));
-}
-
-TEST(caller_destroys_another, "F10", "Such a task may destroy any pool but its own.")
-{
-    tpool *pool = POOL(.core_threads = 1, .hand_off = true, .on_full = TPOOL_CALLER_RUNS);
-    fill(pool, 1, 1);
-    EXPECT_OK(submit_task(pool, .number = 2, .then = destroy_a_new_pool));
-    finish(pool);
 }

@@ -80,8 +80,10 @@ SCANNER(scanf, (const char *format, ...), vfscanf, stdin, use_stream(stdin, HERE
 /* A number may stand in a large text, so only its own part counts as read. */
 static void end_number(const char *text, char *end, char **end_out, hook_site at)
 {
-    check_access(READ, text,
-                 (end > text ? (size_t)(end - text) : strspn(text, " \t\n\v\f\r+-")) + 1, at);
+    size_t length = end > text ? (size_t)(end - text) : strspn(text, " \t\n\v\f\r+-");
+    if (end > text && end[-1] == '0' && *end != '\0' && strchr("xXbB", *end) != NULL)
+        doubt_call(at); /* it may have looked for a digit after that */
+    check_access(READ, text, length + 1, at);
     if (end_out != NULL) {
         touch(WRITE, end_out, sizeof *end_out, &at);
         *end_out = end;

@@ -310,6 +310,7 @@ class Explorer(unittest.TestCase):
             ("extension", "void free(void *q) {} | ", both),
             ("extension", "y = atomic_load_explicit(&n, 7);", both),
             ("never set", "struct { long a[3]; } *s; | s = malloc(99); s[0] = s[x];", both),
+            ("cannot see", 'y = strtol("0x", 0, 0);', both),
             ("calls bsearch", "bsearch(&x, &y, 1, 1, (void *)strcmp);", both),
             ("calls nan", "#include <math.h>\n | y = nan((char *)&x) > 0;", both),
             ("calls putenv", "", 'pthread_create(&t, 0, (void *)putenv, "A=b"); JOIN(t);'),
