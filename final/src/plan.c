@@ -139,8 +139,10 @@ static void follow(search *self, waiter *from)
     } else if (from->group != NULL) {
         if (from->group->queued.first != NULL) /* the others would lead to the same workers */
             follow_call(self, from, from->group->queued.first);
-        if (from->group->abandoned.first != NULL) /* its end will wake the waiter again */
-            follow_call(self, from, from->group->abandoned.first);
+        tpool_future *dropped = from->group->abandoned.first; /* one awake holder is enough */
+        for (; dropped != NULL && self->kind == USEFUL && !self->found_awake;
+             dropped = dropped->node.next)
+            follow_call(self, from, dropped);
         for (tpool_future *each = from->group->held.first; each != NULL; each = each->node.next)
             follow_call(self, from, each);
     } else {

@@ -43,8 +43,9 @@ size_t tp_usual_stack_size(void)
 
 bool tp_set_stack_room(pthread_attr_t *attributes, size_t room)
 {
-    /* The system's minimum covers what the C library and the pool put on the stack. */
-    size_t extra = (size_t)PTHREAD_STACK_MIN + thread_local_bytes + NESTING_BYTES;
+    /* The system's minimum covers what the C library and the pool put on the stack. Tasks may nest
+     * in submits on top of calls that have nested in waits, which get half as much again. */
+    size_t extra = (size_t)PTHREAD_STACK_MIN + thread_local_bytes + NESTING_BYTES * 3 / 2;
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     if (room > SIZE_MAX - extra - page)
         return false;

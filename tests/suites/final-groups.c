@@ -113,6 +113,39 @@ TEST(call_behind_a_dropped_queue, "G3", "Calls that are yet to be dropped do not
     stop();
 }
 
+static void wait_for_the_other_dropper(void *unused)
+{
+    (void)unused;
+    wait_at_gate(2);
+    EXPECT_NEXT(TPOOL_CANCELLED);
+    EXPECT_NEXT(TPOOL_CANCELLED);
+}
+
+static void let_that_drop_wait(void *unused)
+{
+    (void)unused;
+    release(2);
+    settle();
+}
+
+TEST(two_threads_drop_calls, "G3", "Next waits for any thread that has a call to drop.")
+{
+    start(.core_threads = 1);
+    EXPECT_OK(add(end_thread_when_released, 1));
+    EXPECT_OK(tpool_group_submit(group, (tpool_call){at_once, NULL, wait_for_the_other_dropper}));
+    EXPECT_OK(add(at_once, 3));
+    allow_threads(0);
+    release(1);
+    settle();
+    allow_threads(UNLIMITED);
+    EXPECT_OK(submit_held(pool, 5));
+    EXPECT_OK(tpool_submit(pool, (tpool_task){let_that_drop_wait, NULL, let_that_drop_wait}));
+    EXPECT_OK(add(at_once, 4));
+    EXPECT(tpool_shutdown_now(pool), 2);
+    settle();
+    stop();
+}
+
 TEST(calls_with_no_value, "G1", "Next reports a call that was dropped, or ended its thread.")
 {
     start(.core_threads = 1, .queue_capacity = 1);

@@ -211,6 +211,37 @@ TEST(small_tasks_nest_further, "F8", "More levels run there while they use littl
     finish(pool);
 }
 
+static void submit_another(void *pool)
+{
+    if (++last_task < 500)
+        EXPECT_OK(tpool_submit(pool, (tpool_task){.run = submit_another, .arg = pool}));
+}
+
+static void *get_another(void *pool)
+{
+    tpool_future *next;
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = get_another, .arg = pool}, &next));
+    if (tpool_future_get(next, TPOOL_FOREVER, NULL) == TPOOL_DEADLOCK) {
+        submit_another(pool); /* that call fills the queue */
+        CHECK(tpool_future_cancel(next));
+    }
+    tpool_future_free(next);
+    return NULL;
+}
+
+OTHER_TEST(both_kinds_of_nesting, "F8", "The smallest stack holds nested calls and nested tasks.")
+{
+    tpool *pool = POOL(.core_threads = 1, .queue_capacity = 1, .on_full = TPOOL_CALLER_RUNS,
+                       .thread_factory = {.stack_size = 1024});
+    tpool_future *first;
+    last_task = 0;
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = get_another, .arg = pool}, &first));
+    EXPECT_OK(tpool_wait_idle(pool, TPOOL_FOREVER));
+    tpool_future_free(first);
+    EXPECT(last_task, 500);
+    destroy(pool);
+}
+
 /* ---- F9 ---- */
 
 #define EXIT_GATE 100
