@@ -21,7 +21,7 @@ BEGIN {
 
 /^\|/ {
     gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
-    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|void +main *\(|\[ *\[/
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|->_(IO_|flags)|void +main *\(|\[ *\[/
     next
 }
 

@@ -41,7 +41,8 @@ __attribute__((noinline)) static int call_main(void)
     size_t size = sizeof *environ;
     for (char **each = environ; *each != NULL; each++)
         size += sizeof *environ;
-    environ = memcpy(malloc(size), environ, size); /* NOLINT: this malloc never fails */
+    char **block = malloc(sizeof *block + size); /* NOLINT: this malloc never fails */
+    environ = memcpy(block + 1, environ, size);  /* NOLINT: like the real one, it cannot be freed */
     return tested_main(argc, argv, environ);
 }
 

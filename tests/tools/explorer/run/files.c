@@ -40,6 +40,8 @@ static void read_arguments(const char *format, va_list given, hook_site at)
             text = va_arg(arguments, const char *); /* an integer takes the same room */
         if (*c == 's' && c[-1] != 'l' && text != NULL)
             read_string(text, most, at);
+        else if (*c == 's' && c[-1] != 'l')
+            doubt_that("prints NULL as a string, which crashes in some builds", at);
     }
     va_end(arguments);
 }

@@ -311,6 +311,8 @@ class Explorer(unittest.TestCase):
             ("extension", "y = atomic_load_explicit(&n, 7);", both),
             ("never set", "struct { long a[3]; } *s; | s = malloc(99); s[0] = s[x];", both),
             ("cannot see", 'y = strtol("0x", 0, 0);', both),
+            ("prints NULL", 'printf("a%s", (char *)p);', both),
+            ("extension", "y = !stdout->_IO_write_ptr;", both),
             ("calls bsearch", "bsearch(&x, &y, 1, 1, (void *)strcmp);", both),
             ("calls nan", "#include <math.h>\n | y = nan((char *)&x) > 0;", both),
             ("calls putenv", "", 'pthread_create(&t, 0, (void *)putenv, "A=b"); JOIN(t);'),
@@ -352,6 +354,7 @@ class Explorer(unittest.TestCase):
                 "pthread_create(&t, s, other, s); JOIN(t);",
             ),
             ("Assertion", "\n#ifndef __SANITIZE_THREAD__\nassert(0);\n#endif", "other(0);"),
+            ("did not give", "free(environ);", "other(0);"),
             ("written over", "LOCK(a);", "LOCK(a); UNLOCK(a); ((int *)&a)[4] = 0; other(0);"),
             ("Deadlock", holds_output, beside % "LOCK(a); fflush(NULL); UNLOCK(a);"),
         ):
