@@ -41,8 +41,8 @@ __attribute__((noinline)) static int call_main(void)
     size_t size = sizeof *environ;
     for (char **each = environ; *each != NULL; each++)
         size += sizeof *environ;
-    char **block = malloc(sizeof *block + size); /* NOLINT: this malloc never fails */
-    environ = memcpy(block + 1, environ, size);  /* NOLINT: like the real one, it cannot be freed */
+    char **slots = malloc(sizeof *slots + size); /* NOLINT: this malloc never fails */
+    environ = memcpy(slots + 1, environ, size);  /* NOLINT: like the real one, it cannot be freed */
     return tested_main(argc, argv, environ);
 }
 
