@@ -56,8 +56,9 @@ struct tpool_group {
     bool has_waited; /* destroy's wait has ended; only its thread uses this */
     list queued;     /* oldest first */
     list abandoned;
-    list held;  /* by a thread */
-    list ended; /* in the order in which they ended */
+    bool has_several_droppers; /* those may have different holders */
+    list held;                 /* by a thread */
+    list ended;                /* in the order in which they ended */
     list listeners;
 };
 

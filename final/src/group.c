@@ -15,9 +15,14 @@ static list *list_for(tpool_group *group, future_state state)
 
 void tp_move_in_group(tpool_future *future, future_state state)
 {
+    tpool_group *group = future->group;
+    const tpool_future *last = group->abandoned.last;
+    if (state == ABANDONED)
+        group->has_several_droppers =
+            last != NULL && (group->has_several_droppers || last->holder != &tp_self);
     if (future->state != NEW)
-        list_remove(list_for(future->group, future->state), &future->node);
-    list_append(list_for(future->group, state), &future->node);
+        list_remove(list_for(group, future->state), &future->node);
+    list_append(list_for(group, state), &future->node);
 }
 
 /* Needs the lock. */

@@ -11,13 +11,14 @@ static void recover(tpool *pool, worker *self)
         tp_lock(&pool->lock);
         take_first_task(self);
         set_state_if_call(self->task, ABANDONED);
-        pthread_mutex_unlock(&pool->lock);
-        call_user(self->task.drop, self->task.arg);
-        tp_lock(&pool->lock);
         if (self->task.run != NULL) {
             pool->active--;
             pool->dropped++;
         }
+        announce_free_place(pool);
+        unlock_and_wake(pool);
+        call_user(self->task.drop, self->task.arg);
+        tp_lock(&pool->lock);
         break;
     case IN_TASK:
         tp_lock(&pool->lock);

@@ -141,7 +141,7 @@ static void follow(search *self, waiter *from)
             follow_call(self, from, from->group->queued.first);
         tpool_future *dropped = from->group->abandoned.first; /* one awake holder is enough */
         for (; dropped != NULL && self->kind == USEFUL && !self->found_awake;
-             dropped = dropped->node.next)
+             dropped = from->group->has_several_droppers ? dropped->node.next : NULL)
             follow_call(self, from, dropped);
         for (tpool_future *each = from->group->held.first; each != NULL; each = each->node.next)
             follow_call(self, from, each);

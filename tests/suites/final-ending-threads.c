@@ -324,6 +324,19 @@ TEST(on_start_ends_its_thread, "F12", "A worker that ends in on_start drops its 
     destroy(pool);
 }
 
+static void expect_a_free_place(void *pool)
+{
+    EXPECT_STATS(pool, "active 0, dropped 1");
+}
+
+TEST(its_place_is_free_first, "F6", "That task's place is free before a cancel could find it.")
+{
+    tpool *pool = POOL(.core_threads = 1, .thread_factory = {.on_start = exit_thread});
+    EXPECT_OK(tpool_submit(pool, (tpool_task){exit_thread, pool, expect_a_free_place}));
+    settle();
+    destroy(pool);
+}
+
 static void leave_a_cancel_pending(void *unused)
 {
     (void)unused;
