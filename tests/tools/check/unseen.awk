@@ -21,7 +21,7 @@ BEGIN {
 
 /^\|/ {
     gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
-    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|->_(IO_|flags)|void +main *\(|\[ *\[/
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|->_(IO_|flags)|\[ *\[/
     next
 }
 
@@ -75,6 +75,8 @@ function lend(name,    depth) {
 /^  %"/ { report("x") } # the next line removes a name that clang has put in quotes
 { gsub(/"([^"\\]|\\.)*"/, "0") }
 
+/^void main \(|^define [a-z_ ]*void @main\(/ { has_extension = 1 }
+
 # Whatever the compiler builds in counts, unless it is named here.
 /^  / && match($0, /(__builtin_|@llvm\.)[a-z0-9_.]+ ?\(|__sigsetjmp ?\(/) {
     name = substr($0, RSTART, RLENGTH)
@@ -85,7 +87,7 @@ function lend(name,    depth) {
 # ---- GIMPLE ----
 
 /^;; Function / { current = $3; is_gimple = 1 }
-is_gimple && /^[a-z_A-Z].* \(.*\)$/ {
+is_gimple && /^[^ ;].* \(.*\)$/ {
     returns_pointer = /^[^(]*\*/
     may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/
 }

@@ -26,8 +26,9 @@ static void read_arguments(const char *format, va_list given, hook_site at)
             if (number > 999) /* it may then need much of the stack */
                 doubt_call(at);
         }
-        if (strchr("diouxXcspaAeEfFgG%", *c) == NULL || c[-1] == 'L' ||
-            (*c == 's' && c[-1] == 'l') || (strchr("aAeEfFgG", *c) && c[-1] == 'l' && c[-2] == 'l'))
+        bool is_wide = *c == 's' && strchr("ljzt", c[-1]) != NULL;
+        if (strchr("diouxXcspaAeEfFgG%", *c) == NULL || c[-1] == 'L' || is_wide ||
+            (strchr("aAeEfFgG", *c) && c[-1] == 'l' && c[-2] == 'l'))
             doubt_call(at);
         if (*c == '\0' || *c == '$')
             break;
@@ -38,9 +39,9 @@ static void read_arguments(const char *format, va_list given, hook_site at)
             (void)va_arg(arguments, double);
         else if (*c != '%' && *c != 'm')
             text = va_arg(arguments, const char *); /* an integer takes the same room */
-        if (*c == 's' && c[-1] != 'l' && text != NULL)
+        if (*c == 's' && !is_wide && text != NULL)
             read_string(text, most, at);
-        else if (*c == 's' && c[-1] != 'l')
+        else if (*c == 's' && !is_wide)
             doubt_that("prints NULL as a string, which crashes in some builds", at);
     }
     va_end(arguments);

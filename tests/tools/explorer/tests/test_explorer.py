@@ -313,6 +313,7 @@ class Explorer(unittest.TestCase):
             ("cannot see", 'y = strtol("0x", 0, 0);', both),
             ("prints NULL", 'printf("a%s", (char *)p);', both),
             ("extension", "y = !stdout->_IO_write_ptr;", both),
+            ("cannot see", 'printf("%zs", L"");', both),
             ("calls bsearch", "bsearch(&x, &y, 1, 1, (void *)strcmp);", both),
             ("calls nan", "#include <math.h>\n | y = nan((char *)&x) > 0;", both),
             ("calls putenv", "", 'pthread_create(&t, 0, (void *)putenv, "A=b"); JOIN(t);'),
@@ -321,6 +322,11 @@ class Explorer(unittest.TestCase):
         ):
             with self.subTest(said):
                 self.assertRegex(self.passes(other, main), f"tell apart.\n.*\n.*{said}")
+
+    def test_a_main_that_returns_nothing(self):
+        program = write({"p.c": "void\nmain(void) {}\n"}, scratch()) / "p.c"
+        for compiler in ("CC=gcc", "CC=clang"):
+            self.assertIn("extension", make("explore", f"PROGRAM={program}", compiler)[1])
 
     def test_faults_in_calls_of_the_c_library(self):
         both = "START(t); START(u); JOIN(t); JOIN(u);"
