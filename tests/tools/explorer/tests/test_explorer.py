@@ -324,7 +324,7 @@ class Explorer(unittest.TestCase):
                 self.assertRegex(self.passes(other, main), f"tell apart.\n.*\n.*{said}")
 
     def test_a_main_that_returns_nothing(self):
-        program = write({"p.c": "void\nmain(void) {}\n"}, scratch()) / "p.c"
+        program = write({"p.c": PREAMBLE + "void\nmain(void) { exit(0); }\n"}, scratch()) / "p.c"
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("extension", make("explore", f"PROGRAM={program}", compiler)[1])
 
