@@ -323,6 +323,9 @@ class Explorer(unittest.TestCase):
             with self.subTest(said):
                 self.assertRegex(self.passes(other, main), f"tell apart.\n.*\n.*{said}")
 
+    def test_a_pool_that_has_assembly(self):
+        self.assertIn("has assembly code", make("explore", "STEP=final", "TEST=one_task")[1])
+
     def test_a_main_that_returns_nothing(self):
         program = write({"p.c": PREAMBLE + "void\nmain(void) { exit(0); }\n"}, scratch()) / "p.c"
         for compiler in ("CC=gcc", "CC=clang"):
