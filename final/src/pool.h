@@ -65,6 +65,7 @@ struct tpool {
     pthread_cond_t worker_left;   /* a new worker waits here for its turn to call on_start */
 
     /* Guarded by lock. */
+    list starting;   /* new workers that have yet to take their first task, oldest first */
     list blocked;    /* submitters that wait for room */
     list joiners;    /* listeners: threads that wait in tpool_for, and could take an index */
     list deques;     /* one for each thread that is in a loop */
@@ -99,6 +100,7 @@ struct tpool {
     /* These are written under a lock, and read without it, far from what changes often. */
     atomic_uint generation;
     atomic_bool stop_requested; /* stays true when STOPPING gives way to TERMINATED */
+    atomic_uint hooks_asleep;   /* those of the sleepers that are in a hook */
     atomic_uint interruptions;  /* when this changes, each thread in a loop gives back its piece */
 };
 

@@ -6,13 +6,18 @@ pthread_mutex_t tp_waits_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* ---- Who is asleep. A wait with a time limit will end, so its thread counts as awake. ---- */
 
+/* A worker needs its pool's lock too. */
 static void mark_asleep(waiter *self)
 {
     tpool *home = tp_self.worker_of;
     tp_self.asleep_in = self;
-    if (home != NULL) {
-        list_append(&home->sleepers, &self->node);
-        home->awake--;
+    if (home == NULL)
+        return;
+    list_append(&home->sleepers, &self->node);
+    home->awake--;
+    if (tp_self.is_in_hook) {
+        atomic_fetch_add(&home->hooks_asleep, 1);
+        tp_idle_wake_all(&home->idle); /* for take_over_call */
     }
 }
 
@@ -22,10 +27,12 @@ static void mark_awake(waiter *self)
     if (self->thread->asleep_in != self)
         return;
     self->thread->asleep_in = NULL;
-    if (home != NULL) {
-        list_remove(&home->sleepers, &self->node);
-        home->awake++;
-    }
+    if (home == NULL)
+        return;
+    list_remove(&home->sleepers, &self->node);
+    home->awake++;
+    if (self->thread->is_in_hook)
+        atomic_fetch_sub(&home->hooks_asleep, 1);
 }
 
 /* It counts as awake now, and not when it next runs: until then, another thread could see a
@@ -86,15 +93,14 @@ static void stop_sleeping(void *arg)
 void tp_sleep(void *arg)
 {
     waiter *self = arg;
-    bool may_run = self->give_up_at == NEVER && tp_may_run_calls() && !tp_self.is_in_hook;
-    tpool *home = may_run ? tp_self.worker_of : NULL;
+    tpool *home = self->give_up_at == NEVER ? tp_self.worker_of : NULL;
     tpool_future *to_run = NULL;
     tp_cond_init_monotonic(&self->news);
     if (home != NULL)
         tp_lock(&home->lock);
     tp_lock(&tp_waits_lock);
     self->thread = &tp_self;
-    self->runs_calls_of = home;
+    self->runs_calls_of = tp_may_run_calls() && !tp_self.is_in_hook ? home : NULL;
     if (self->give_up_at == NEVER && !self->has_news) {
         mark_asleep(self);
         self->ran = to_run = tp_plan(self);

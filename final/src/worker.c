@@ -17,6 +17,25 @@ static bool may_shrink(const tpool *pool)
     return pool->threads > pool->config.core_threads || pool->config.core_timeout;
 }
 
+/* A hook that is asleep may be waiting for the very call that it keeps a new worker from starting.
+ * So a worker with nothing to do moves such a call to the empty queue. Needs the lock. */
+static bool take_over_call(tpool *pool)
+{
+    worker_start *each = pool->starting.first;
+    if (each == NULL || atomic_load(&pool->hooks_asleep) == 0)
+        return false;
+    while (each != NULL && future_of(each->first_task) == NULL)
+        each = each->node.next;
+    if (each == NULL)
+        return false;
+    tpool_future *future = each->first_task.arg;
+    each->first_task = (tpool_task){.run = NULL};
+    pool->active--;
+    tp_queue_push_entry(&pool->queue, &future->entry);
+    tp_set_state(future, QUEUED);
+    return true;
+}
+
 /* Returns a loop to help. NULL if it has something else to do, or it is time to retire.
  * Needs the lock. */
 static loop *sleep_while_idle(tpool *pool, idle_worker *self)
@@ -25,7 +44,7 @@ static loop *sleep_while_idle(tpool *pool, idle_worker *self)
     loop *found = NULL;
     spin_kind spin = EAGER;
     list_append(&pool->idle.workers, &self->node);
-    while (has_nothing_to_do(pool)) {
+    while (has_nothing_to_do(pool) && !take_over_call(pool)) {
         found = may_help(pool) ? tp_find_loop(pool, NULL) : NULL;
         if (found != NULL || pool->state != TPOOL_RUNNING)
             break;
@@ -89,6 +108,8 @@ static void wait_for_turn(tpool *pool)
     while (pool->leaving > 0 && pool->between_hooks >= pool->config.max_threads) {
         pool->held_back++;
         tp_count_workers(pool, -1);
+        if (atomic_load(&pool->hooks_asleep) > 0)
+            tp_idle_wake_all(&pool->idle); /* for take_over_call */
         for (uint64_t turn = pool->turns; turn == pool->turns;)
             pthread_cond_wait(&pool->worker_left, &pool->lock);
     }
@@ -142,12 +163,13 @@ tpool_status tp_start_worker(tpool *pool, tpool_task first_task)
     worker_start *start = malloc(sizeof *start);
     if (start == NULL)
         return TPOOL_NO_MEMORY;
-    *start = (worker_start){pool, pool->threads_started + 1, first_task};
+    *start = (worker_start){{0}, pool, pool->threads_started + 1, first_task};
 
     if (!tp_factory_start_thread(&pool->factory, worker_main, start)) {
         free(start);
         return TPOOL_NO_THREAD;
     }
+    list_append(&pool->starting, &start->node);
     pool->threads_started++;
     pool->threads++;
     tp_count_workers(pool, 1);

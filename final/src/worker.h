@@ -9,9 +9,10 @@ typedef enum { IN_ON_START, IN_TASK, IN_BODY, ASLEEP, IN_ON_EXIT, FINISHED } wor
 
 /* What a new worker is given. It frees this after on_start. */
 typedef struct {
+    list_node node; /* in the pool's starting */
     tpool *pool;
     size_t number;
-    tpool_task first_task; /* guarded by the lock: a get or a cancel may take a call back */
+    tpool_task first_task; /* guarded by the lock: another thread may take a call back */
 } worker_start;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
 static inline void take_first_task(worker *self)
 {
     self->task = self->start->first_task;
+    list_remove(&self->pool->starting, &self->start->node);
     free(self->start);
 }
 

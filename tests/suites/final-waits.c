@@ -920,6 +920,30 @@ TEST(new_worker_waits_for_hook, "F17",
                            .thread_factory = {.on_exit = ask_in_hook, .context = &asked}));
 }
 
+/* Only the second worker waits. */
+static void wait_for_first_task(void *started)
+{
+    size_t index;
+    counter_add(started, 1);
+    if (counter_get(started) == 2) {
+        settle();
+        EXPECT_OK(tpool_future_wait_any(futures, 1, TPOOL_FOREVER, &index));
+    }
+}
+
+TEST(on_start_waits_for_its_call, "F17", "A free worker takes the call that on_start waits for.")
+{
+    static counter started;
+    tpool *pool = POOL(.core_threads = 2,
+                       .thread_factory = {.on_start = wait_for_first_task, .context = &started});
+    release(10);
+    ask(pool, do_nothing, NULL);
+    submit_call(pool, 0);
+    EXPECT_OK(tpool_future_get(futures[0], TPOOL_FOREVER, NULL));
+    destroy(pool);
+    free_futures();
+}
+
 static void exit_in_body(size_t index, void *unused)
 {
     (void)index;
@@ -929,6 +953,35 @@ static void exit_in_body(size_t index, void *unused)
 static void exit_in_a_loop(void *pool)
 {
     tpool_for(pool, 1, exit_in_body, NULL);
+}
+
+static tpool *hooked_pool;
+
+static void *ask_the_hooked_pool(void *arg)
+{
+    settle();
+    ask(hooked_pool, do_nothing, NULL);
+    release(1);
+    return arg;
+}
+
+static void ask_from_afar(void *exited)
+{
+    counter_add(exited, 1);
+    if (counter_get(exited) == 1)
+        ask(other_pool, ask_the_hooked_pool, NULL);
+}
+
+TEST(on_exit_waits_for_new_worker, "F17", "So it does if the call's worker waits for that on_exit.")
+{
+    static counter exited;
+    other_pool = POOL(.core_threads = 1);
+    hooked_pool =
+        POOL(.core_threads = 2, .thread_factory = {.on_exit = ask_from_afar, .context = &exited});
+    EXPECT_OK(tpool_prestart(hooked_pool));
+    EXPECT_OK(tpool_submit(hooked_pool, (tpool_task){.run = exit_in_a_loop, .arg = hooked_pool}));
+    wait_at_gate(1);
+    destroy_when_idle(hooked_pool);
 }
 
 TEST(hook_after_a_loop, "F17", "on_exit may get a call, even if a body has ended its thread.")
