@@ -176,8 +176,8 @@ tpool_status tpool_submit(tpool *pool, tpool_task task);
  *
  * It also waits for calls that are already waiting in the pool, and ends their sleeps once no task
  * is left. But from its start, only the pool's own tasks may begin a call. If other threads might,
- * call tpool_shutdown, join them, and then destroy. A task cannot destroy its own pool:
- * TPOOL_DEADLOCK. */
+ * call tpool_shutdown, join them, and then destroy. A task or a loop's body cannot destroy its own
+ * pool: TPOOL_DEADLOCK. */
 tpool_status tpool_destroy(tpool *pool);
 
 /* What a status means, and what to correct. Never NULL. */
@@ -191,7 +191,7 @@ tpool_status tpool_prestart(tpool *pool);
 tpool_stats tpool_get_stats(tpool *pool);
 
 /* Waits until no task is queued or active, even one that a task submits: TPOOL_OK or TPOOL_TIMEOUT.
- * One of the pool's own tasks would wait for itself, and gets TPOOL_DEADLOCK. */
+ * The pool's own tasks, and the bodies of its loops, get TPOOL_DEADLOCK. */
 tpool_status tpool_wait_idle(tpool *pool, tpool_duration timeout);
 
 /* Refuses new tasks and lets the accepted ones finish. Does not wait for them. */

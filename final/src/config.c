@@ -17,9 +17,7 @@ tpool_status tp_complete_config(tpool_config *config)
 
     if (max == 0 || max > THREAD_LIMIT || max < config->core_threads)
         return TPOOL_BAD_THREADS;
-    if (config->queue_capacity > QUEUE_LIMIT)
-        return TPOOL_BAD_QUEUE;
-    if (config->hand_off && config->queue_capacity > 0)
+    if (config->queue_capacity > (config->hand_off ? 0 : QUEUE_LIMIT))
         return TPOOL_BAD_QUEUE;
     if (unbounded && max > config->core_threads && max > 1)
         return TPOOL_MAX_UNREACHABLE;

@@ -78,7 +78,7 @@ struct tpool {
     size_t leaving;       /* workers that threads no longer counts, and that are in on_exit */
     size_t between_hooks; /* workers from the start of on_start to the end of on_exit */
     size_t held_back;     /* new workers that wait for their turn, and so are not awake */
-    uint64_t turns;       /* how often those have been told to look again */
+    size_t turns;         /* offered to those, and not yet taken */
     size_t peak_threads;
     size_t threads_started;
     size_t waiters;    /* calls that are asleep in the pool */
@@ -152,7 +152,7 @@ static inline tpool_task pop_task(tpool *pool)
     return task;
 }
 
-/* Has the pool's sleepers plan again. Needs the lock. */
+/* Has the sleepers that left a call to a free worker plan again. Needs the lock. */
 void tp_wake_sleepers(tpool *pool);
 
 /* Adds to the number of workers that are awake. Needs the lock. */
@@ -161,7 +161,7 @@ void tp_count_workers(tpool *pool, int change);
 /* Has the next fork of each thread call for help. Needs the lock. */
 void tp_want_work(tpool *pool);
 
-/* Wakes the new workers that wait for their turn to call on_start. Needs the lock. */
+/* Wakes one of the new workers that wait for their turn to call on_start. Needs the lock. */
 void tp_offer_turn(tpool *pool);
 
 /* While there may be work and a worker is idle, some worker must be waking. Whoever may have made

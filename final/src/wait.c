@@ -50,8 +50,11 @@ void tp_wake_sleepers(tpool *pool)
 {
     tp_lock(&tp_waits_lock);
     pool->is_counted_on = false;
-    while (pool->sleepers.first != NULL)
-        tp_wake(pool->sleepers.first);
+    for (waiter *each = pool->sleepers.first, *next; each != NULL; each = next) {
+        next = each->node.next;
+        if (each->is_hopeful)
+            tp_wake(each);
+    }
     pthread_mutex_unlock(&tp_waits_lock);
 }
 

@@ -110,21 +110,23 @@ static void wait_for_turn(tpool *pool)
         tp_count_workers(pool, -1);
         if (atomic_load(&pool->hooks_asleep) > 0)
             tp_idle_wake_all(&pool->idle); /* for take_over_call */
-        for (uint64_t turn = pool->turns; turn == pool->turns;)
+        while (pool->turns == 0)
             pthread_cond_wait(&pool->worker_left, &pool->lock);
+        pool->turns--;
     }
     pool->between_hooks++;
+    tp_offer_turn(pool); /* the next may fit too */
 }
 
-/* They count as awake at once, for the same reason as in tp_wake. */
+/* It counts as awake at once, for the same reason as in tp_wake. */
 void tp_offer_turn(tpool *pool)
 {
     if (pool->held_back == 0)
         return;
-    tp_count_workers(pool, (int)pool->held_back);
-    pool->held_back = 0;
+    tp_count_workers(pool, 1);
+    pool->held_back--;
     pool->turns++;
-    pthread_cond_broadcast(&pool->worker_left);
+    pthread_cond_signal(&pool->worker_left);
 }
 
 /* Returns with the lock, held since the decision to leave. */

@@ -295,6 +295,33 @@ TEST(higher_max_lets_hook_start, "F9", "A higher max ends a new worker's wait fo
     finish(pool);
 }
 
+static void exit_at_own_gate(void *exits)
+{
+    int earlier = (int)counter_add(exits, 1);
+    if (earlier < 3)
+        wait_at_gate(10 + earlier);
+}
+
+TEST(one_turn_for_one_exit, "F9", "An on_exit that returns does not wake every new worker.")
+{
+    static counter exits;
+    tpool *pool = POOL(.max_threads = 3, .hand_off = true, .keep_alive = SECS(0),
+                       .thread_factory = {.on_exit = exit_at_own_gate, .context = &exits});
+    fill(pool, 1, 3);
+    for (int task = 1; task <= 3; task++)
+        release(task);
+    settle();
+    fill(pool, 4, 6);
+    settle();
+    int64_t before = wakeups();
+    release(10);
+    settle();
+    EXPECT_BETWEEN(wakeups() - before, 1, 2); /* the second finds that its turn has not come */
+    release(11);
+    release(12);
+    finish(pool);
+}
+
 TEST(termination_waits_for_hooks, "F9", "A pool is not terminated while a worker is in on_exit.")
 {
     tpool *pool = POOL(.max_threads = 1, .keep_alive = SECS(0),

@@ -1145,6 +1145,29 @@ TEST(free_worker_runs_the_call, "F15", "A worker leaves a slow call to one that 
     free_futures();
 }
 
+static void stand_by(tpool *pool)
+{
+    (void)pool;
+    ask(other_pool, held_call, &gates[0]);
+}
+
+TEST(bystander_sleeps_on, "A6", "A call that is left to a free worker wakes no other waiter.")
+{
+    tpool *pool = POOL(.core_threads = 3);
+    other_pool = POOL(.core_threads = 1);
+    warm_up(pool, 3);
+    EXPECT_OK(submit_task(pool, .number = 1, .then = stand_by));
+    settle();
+    int64_t before = wakeups();
+    EXPECT_OK(submit_task(pool, .number = 2, .then = wait_for_own_call));
+    settle();
+    EXPECT_BETWEEN(wakeups() - before, 1, 3); /* the two workers, and the first once more */
+    release(10);
+    release(11);
+    finish(pool);
+    destroy(other_pool);
+}
+
 static void queue_behind_a_task(tpool *pool)
 {
     fill(pool, 2, 2);

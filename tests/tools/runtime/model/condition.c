@@ -137,7 +137,7 @@ static int wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, time_limit l
     wait_for(me->next, me->blocked_by);
     leave_object(wait.object, at);
     int error = acquire(wait.mutex);
-    world->now.wakeups++;
+    world->now.wakeups += me->woken != WAKE_FOR_NO_REASON;
     bool cancels = me->cancelled && !me->cancel_disabled;
     if (cancels)
         choose_signal_or_cancel(wait.object);

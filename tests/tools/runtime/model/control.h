@@ -83,7 +83,7 @@ void allow_timeouts(bool on); /* a wait with a time limit may then end by itself
 /* Makes every wait on a condition variable return, as POSIX allows at any time. */
 #define wake_everyone_spuriously() wake_everyone_at(HOOK_SITE(""))
 void wake_everyone_at(hook_site at);
-int64_t wakeups(void);     /* how many waits have returned so far */
+int64_t wakeups(void);     /* how many waits have returned so far, but not spuriously */
 int64_t timed_waits(void); /* how many sleeps and waits with a time limit have begun */
 int64_t sleeps(void);      /* how many sleeps, apart from those that follow a failed trylock */
 
