@@ -48,7 +48,24 @@ function stem(name) {
 }
 
 /^ +<[0-9a-f]+> +DW_AT_bit_size / { has_bit_field = 1 }
-END { current = "main"; if (has_bit_field) report("f"); if (has_extension) report("x") }
+
+# A read of a variable that is declared const gets no call, even if another file can write it.
+/^ <[0-9]+><[0-9a-f]+>: / { split($1, parts, /[<>]/); entry = (unit += depth == 0) " <0x" parts[4] ">" }
+/^ <.*_const_type/ { is_const[entry] = 1 }
+/^ +<[0-9a-f]+> +DW_AT_type / && tag ~ /variable|typedef|volatile|array|atomic|restrict/ { type_of[entry] = unit " " $NF }
+/^ +<[0-9a-f]+> +DW_AT_declaration / && tag ~ /variable/ { declared[entry] = last_name }
+/^ +<[0-9a-f]+> +DW_AT_name / { last_name = $NF }
+/^@[^ ]+ = external [a-z_ ]*constant / { has_false_const += substr($1, 2) in is_global }
+
+END {
+    for (entry in declared)
+        for (type = entry; type != "" && declared[entry] in is_global; type = type_of[type])
+            has_false_const += type in is_const
+    current = "main"
+    if (has_bit_field) report("f")
+    if (has_extension) report("x")
+    if (has_false_const) report("e")
+}
 
 function keeps_no_address(callee) {
     if (callee ~ /_[0-9]+(\(D\))?$/ && callee !~ /^__(atomic|sync)_/) return 0 # gcc's name for a pointer to a function

@@ -44,6 +44,8 @@ void check_function(const hook_site *at, uintptr_t top)
         if ((each->letter == 'r' || (each->letter == 'w' && run.is_program)) &&
             is_tested_local(me, top))
             note_pointer(top - 1, ANYWHERE, at->code);
+        if (each->letter == 'e')
+            doubt_that("begins a program that reads an extern const variable unseen", *at);
         if (each->letter == 'u')
             doubt_that("begins a function that may use a variable before it sets it", *at);
         if (each->letter == 'k')

@@ -331,6 +331,14 @@ class Explorer(unittest.TestCase):
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("extension", make("explore", f"PROGRAM={program}", compiler)[1])
 
+    def test_a_variable_that_another_file_calls_const(self):
+        for declared, is_doubted in (("int", False), ("const int", True), ("fixed", True)):
+            user = f"typedef const int fixed; extern {declared} v[]; int main() {{ return *v; }}"
+            folder = write({"a.c": user, "b.c": "int v[1];"}, scratch())
+            for compiler in ("CC=gcc", "CC=clang"):
+                said = make("explore", f"PROGRAM={folder}", compiler)[1]
+                self.assertIn("extern const" if is_doubted else "every order", said)
+
     def test_faults_in_calls_of_the_c_library(self):
         both = "START(t); START(u); JOIN(t); JOIN(u);"
         beside = "START(t); %s JOIN(t);"
@@ -340,6 +348,7 @@ class Explorer(unittest.TestCase):
         holds_output = "flockfile(stdout); LOCK(a); UNLOCK(a); funlockfile(stdout);"
         for said, other, main in (
             ("overrun", "", "pthread_mutex_init(malloc(8), 0);"),
+            ("freed", "", "free(p = malloc(8)); pthread_barrier_init(malloc(99), (void *)p, 1);"),
             ("overlap", "", "char s[4] = {0}; memcpy(s, s + 1, 2);"),
             ("overrun", "", "pthread_mutex_lock(calloc(1, 8));"),
             ("overrun", "", 'strtok(memcpy(malloc(2), "ab", 2), " ");'),
