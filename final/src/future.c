@@ -55,7 +55,7 @@ static void take_back(tpool_future *future)
     if (future->state == QUEUED) {
         tp_queue_remove(&pool->queue, &future->entry);
     } else {
-        *future->handed_to = (tpool_task){.run = NULL};
+        tp_take_first_task(future->handed_to);
         pool->active--;
     }
     tp_set_state(future, TAKEN);

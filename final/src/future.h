@@ -42,7 +42,7 @@ struct tpool_future {
     bool is_private;   /* a get has seen that only the user has it; free reads this with no lock */
     int owners;        /* the user or group, and the pool; the last to let go frees the future */
     const struct thread_state *holder; /* the thread that last set the state */
-    tpool_task *handed_to;             /* if HANDED: the new worker's first task */
+    struct worker_start *handed_to;    /* if HANDED */
     list listeners;
 };
 

@@ -65,7 +65,7 @@ struct tpool {
     pthread_cond_t worker_left;   /* a new worker waits here for its turn to call on_start */
 
     /* Guarded by lock. */
-    list starting;   /* new workers that have yet to take their first task, oldest first */
+    list handed;     /* the worker_starts whose first task is a call, oldest first */
     list blocked;    /* submitters that wait for room */
     list joiners;    /* listeners: threads that wait in tpool_for, and could take an index */
     list deques;     /* one for each thread that is in a loop */
@@ -90,6 +90,7 @@ struct tpool {
     list sleepers; /* workers that are asleep in one of the waits of wait.h */
     size_t awake;  /* the other workers, idle or leaving too */
     uint64_t last_search;
+    atomic_uint hooks_asleep; /* the sleepers that are in a hook; read without that lock */
 
     /* Guarded by lock. The child of a fork keeps the fields from here on. */
     tpool_config config;
@@ -100,7 +101,6 @@ struct tpool {
     /* These are written under a lock, and read without it, far from what changes often. */
     atomic_uint generation;
     atomic_bool stop_requested; /* stays true when STOPPING gives way to TERMINATED */
-    atomic_uint hooks_asleep;   /* those of the sleepers that are in a hook */
     atomic_uint interruptions;  /* when this changes, each thread in a loop gives back its piece */
 };
 
@@ -143,6 +143,13 @@ static inline bool has_nothing_to_do(const tpool *pool)
     return pool->queue.length == 0 && pool->threads <= pool->config.max_threads;
 }
 
+/* A hook that is asleep may be waiting for the very call that it keeps a new worker from starting.
+ * So a worker with nothing to do takes that call. Needs the lock. */
+static inline bool has_held_up_call(const tpool *pool)
+{
+    return pool->handed.first != NULL && atomic_load(&pool->hooks_asleep) > 0;
+}
+
 /* Needs the lock. */
 static inline tpool_task pop_task(tpool *pool)
 {
@@ -170,7 +177,8 @@ static inline void unlock_and_wake(tpool *pool)
 {
     if (pool->is_counted_on && !has_free_worker(pool))
         tp_wake_sleepers(pool);
-    if (pool->queue.length > 0 || (pool->deques.first != NULL && may_help(pool)))
+    if (pool->queue.length > 0 || (pool->deques.first != NULL && may_help(pool)) ||
+        has_held_up_call(pool))
         tp_idle_unlock_and_wake_one(&pool->idle, &pool->lock);
     else
         pthread_mutex_unlock(&pool->lock);
@@ -234,6 +242,9 @@ bool tp_is_running_on_caller(const tpool *pool);
 
 /* Needs the lock, so that nobody sees the counts until we know whether the thread started. */
 tpool_status tp_start_worker(tpool *pool, tpool_task first_task);
+
+/* Takes a new worker's first task, which still counts as active. Needs the lock. */
+tpool_task tp_take_first_task(struct worker_start *start);
 
 /* Is the calling thread one of this pool's workers, or in a loop of the pool or of such a worker?
  * Then the pool's tasks may be waiting for this thread, and so it must not wait for them. */

@@ -15,10 +15,8 @@ static void mark_asleep(waiter *self)
         return;
     list_append(&home->sleepers, &self->node);
     home->awake--;
-    if (tp_self.is_in_hook) {
+    if (tp_self.is_in_hook)
         atomic_fetch_add(&home->hooks_asleep, 1);
-        tp_idle_wake_all(&home->idle); /* for take_over_call */
-    }
 }
 
 static void mark_awake(waiter *self)
@@ -112,7 +110,9 @@ void tp_sleep(void *arg)
         stop_sleeping(self);
         tp_run_here(to_run);
     }
-    if (home != NULL)
+    if (home != NULL && has_held_up_call(home))
+        tp_idle_unlock_and_wake_one(&home->idle, &home->lock);
+    else if (home != NULL)
         pthread_mutex_unlock(&home->lock);
     if (to_run == NULL)
         tp_try_finally(sleep_until_news, stop_sleeping, self);

@@ -17,65 +17,64 @@ static bool may_shrink(const tpool *pool)
     return pool->threads > pool->config.core_threads || pool->config.core_timeout;
 }
 
-/* A hook that is asleep may be waiting for the very call that it keeps a new worker from starting.
- * So a worker with nothing to do moves such a call to the empty queue. Needs the lock. */
-static bool take_over_call(tpool *pool)
+tpool_task tp_take_first_task(worker_start *start)
 {
-    worker_start *each = pool->starting.first;
-    if (each == NULL || atomic_load(&pool->hooks_asleep) == 0)
-        return false;
-    while (each != NULL && future_of(each->first_task) == NULL)
-        each = each->node.next;
-    if (each == NULL)
-        return false;
-    tpool_future *future = each->first_task.arg;
-    each->first_task = (tpool_task){.run = NULL};
-    pool->active--;
-    tp_queue_push_entry(&pool->queue, &future->entry);
-    tp_set_state(future, QUEUED);
-    return true;
+    tpool_task task = start->first_task;
+    start->first_task = (tpool_task){.run = NULL};
+    if (future_of(task) != NULL)
+        list_remove(&start->pool->handed, &start->node);
+    return task;
 }
 
 /* Returns a loop to help. NULL if it has something else to do, or it is time to retire.
  * Needs the lock. */
-static loop *sleep_while_idle(tpool *pool, idle_worker *self)
+static loop *sleep_while_idle(tpool *pool, worker *self)
 {
     deadline retire_at = tp_deadline_after(pool->config.keep_alive);
     loop *found = NULL;
     spin_kind spin = EAGER;
-    list_append(&pool->idle.workers, &self->node);
-    while (has_nothing_to_do(pool) && !take_over_call(pool)) {
+    list_append(&pool->idle.workers, &self->idle.node);
+    while (has_nothing_to_do(pool)) {
+        if (has_held_up_call(pool)) {
+            self->task = tp_take_first_task(pool->handed.first);
+            break;
+        }
         found = may_help(pool) ? tp_find_loop(pool, NULL) : NULL;
         if (found != NULL || pool->state != TPOOL_RUNNING)
             break;
         if (tp_idle_spin(&pool->idle, &pool->lock, &spin))
             continue;
         if (!may_shrink(pool))
-            pthread_cond_wait(&self->work_ready, &pool->lock);
+            pthread_cond_wait(&self->idle.work_ready, &pool->lock);
         else if (!tp_deadline_has_passed(retire_at))
-            tp_cond_wait_until(&self->work_ready, &pool->lock, retire_at);
+            tp_cond_wait_until(&self->idle.work_ready, &pool->lock, retire_at);
         else
             break;
         spin = pool->idle.waking ? PATIENT : NO_SPIN;
         pool->idle.waking = false;
     }
-    list_remove(&pool->idle.workers, &self->node);
+    list_remove(&pool->idle.workers, &self->idle.node);
     return found;
 }
 
-/* Helps with loops and sleeps, until a task is queued (true) or this worker should leave (false).
+/* Helps with loops and sleeps, until this worker has a task (true) or should leave (false).
  * Needs the lock. */
 static bool wait_for_task(tpool *pool, worker *self)
 {
+    self->task.run = NULL;
     while (has_nothing_to_do(pool)) {
         self->stage = ASLEEP;
-        loop *found = sleep_while_idle(pool, &self->idle);
+        loop *found = sleep_while_idle(pool, self);
         if (found == NULL)
             break;
         self->stage = IN_BODY;
         tp_steal_from(found);
     }
-    return pool->queue.length > 0 && pool->threads <= pool->config.max_threads;
+    if (pool->queue.length > 0 && pool->threads <= pool->config.max_threads) {
+        self->task = pop_task(pool);
+        pool->active++;
+    }
+    return self->task.run != NULL;
 }
 
 /* Needs the lock, and lets go of it meanwhile: a task may be slow, or may call the pool. */
@@ -108,8 +107,6 @@ static void wait_for_turn(tpool *pool)
     while (pool->leaving > 0 && pool->between_hooks >= pool->config.max_threads) {
         pool->held_back++;
         tp_count_workers(pool, -1);
-        if (atomic_load(&pool->hooks_asleep) > 0)
-            tp_idle_wake_all(&pool->idle); /* for take_over_call */
         while (pool->turns == 0)
             pthread_cond_wait(&pool->worker_left, &pool->lock);
         pool->turns--;
@@ -140,11 +137,8 @@ static void work(void *arg)
     take_first_task(self);
     if (self->task.run != NULL)
         run_task(pool, self);
-    while (wait_for_task(pool, self)) {
-        self->task = pop_task(pool);
-        pool->active++;
+    while (wait_for_task(pool, self))
         run_task(pool, self);
-    }
     self->stage = FINISHED;
 }
 
@@ -171,7 +165,6 @@ tpool_status tp_start_worker(tpool *pool, tpool_task first_task)
         free(start);
         return TPOOL_NO_THREAD;
     }
-    list_append(&pool->starting, &start->node);
     pool->threads_started++;
     pool->threads++;
     tp_count_workers(pool, 1);
@@ -180,7 +173,8 @@ tpool_status tp_start_worker(tpool *pool, tpool_task first_task)
     if (first_task.run != NULL)
         pool->active++;
     if (future_of(first_task) != NULL) {
-        future_of(first_task)->handed_to = &start->first_task;
+        future_of(first_task)->handed_to = start;
+        list_append(&pool->handed, &start->node);
         tp_set_state(first_task.arg, HANDED);
     }
     if (pool->threads == pool->config.core_threads + 1)

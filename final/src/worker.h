@@ -8,8 +8,8 @@
 typedef enum { IN_ON_START, IN_TASK, IN_BODY, ASLEEP, IN_ON_EXIT, FINISHED } worker_stage;
 
 /* What a new worker is given. It frees this after on_start. */
-typedef struct {
-    list_node node; /* in the pool's starting */
+typedef struct worker_start {
+    list_node node; /* in the pool's handed */
     tpool *pool;
     size_t number;
     tpool_task first_task; /* guarded by the lock: another thread may take a call back */
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     tpool *pool;
     worker_start *start;
-    tpool_task task; /* the one that it holds, or held last; run is NULL if there is none */
+    tpool_task task; /* the one that it holds; run is NULL if there is none */
     worker_stage stage;
     idle_worker idle;
 } worker;
@@ -26,8 +26,7 @@ typedef struct {
 /* Needs the lock. */
 static inline void take_first_task(worker *self)
 {
-    self->task = self->start->first_task;
-    list_remove(&self->pool->starting, &self->start->node);
+    self->task = tp_take_first_task(self->start);
     free(self->start);
 }
 
