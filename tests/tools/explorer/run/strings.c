@@ -25,17 +25,17 @@ static void *copy(void *to, const void *from, size_t size, hook_site at)
     return memmove(to, from, size);
 }
 
-static void check_apart(const void *to, const void *from, size_t size, hook_site at)
+static void check_apart(const void *to, size_t written, const void *from, size_t read, hook_site at)
 {
     uintptr_t a = (uintptr_t)to, b = (uintptr_t)from;
-    if ((a < b ? b - a : a - b) < size)
+    if (a < b ? b - a < written : a - b < read)
         fail_at_step(FAIL_MEMORY, (step){.at = at}, "%m copies bytes that overlap. Use memmove.");
 }
 
 static void *copy_apart(void *to, const void *from, size_t size, hook_site at)
 {
     if (to != from) /* compilers themselves copy a struct onto itself with memcpy */
-        check_apart(to, from, size, at);
+        check_apart(to, size, from, size, at);
     return copy(to, from, size, at);
 }
 
@@ -114,7 +114,7 @@ MODELLED(int, strncmp, (const char *a, const char *b, size_t most))
 static char *append(char *end, const char *from, size_t most, hook_site at)
 {
     size_t length = read_string(from, most, at);
-    check_apart(end, from, length, at);
+    check_apart(end, length + 1, from, length + (length < most), at);
     touch(WRITE, end, length + 1, &at);
     end[length] = '\0';
     return memmove(end, from, length);
@@ -127,7 +127,8 @@ MODELLED(char *, strcpy, (char *to, const char *from))
 
 MODELLED(char *, strncpy, (char *to, const char *from, size_t size))
 {
-    check_apart(to, from, read_string(from, size, HERE_IN_PROGRAM), HERE_IN_PROGRAM);
+    size_t length = read_string(from, size, HERE_IN_PROGRAM);
+    check_apart(to, size, from, length + (length < size), HERE_IN_PROGRAM);
     touch(WRITE, to, size, &HERE_IN_PROGRAM);
     return strncpy(to, from, size);
 }

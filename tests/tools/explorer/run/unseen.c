@@ -29,7 +29,8 @@ void check_function(const hook_site *at, uintptr_t top)
         if ((uintptr_t)at->code - each->start >= each->size)
             continue;
         if (each->letter == 'a')
-            doubt_that("begins a function that has assembly code", *at);
+            doubt_that(
+                "begins a function that has assembly code, which the compiler may have added", *at);
         if (each->letter == 'b' && run.is_program)
             doubt_that("begins a function that points to a parameter, a variable-length array or "
                        "a variable of an inner block",

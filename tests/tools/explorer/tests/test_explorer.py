@@ -357,6 +357,8 @@ class Explorer(unittest.TestCase):
             ("Assertion", last, "sem_init(&s, 0, 0); atexit(f); START(t); own = 1;" + leaves),
             ("not aligned", "", "pthread_mutex_init(malloc(99) + 1, 0);"),
             ("overlap", "", 'char s[] = "abc"; strcpy(s, s + 1);'),
+            ("overlap", "", 'char s[9] = "abc"; strcat(s, s);'),
+            ("overlap", "", 'char s[9] = "abc"; strncpy(s, s + 2, 4);'),
             ("double free", "", "p = malloc(4); if (!realloc(p, 0)) free(p);"),
             ("has returned", "void f(void) { x = *p; } | ", "int z = 1; p = &z; atexit(f);"),
             ("last sem_close", "", closed),
