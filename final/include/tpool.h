@@ -312,7 +312,8 @@ tpool_status tpool_group_next(tpool_group *group, tpool_duration timeout, void *
 
 /* Drops the calls that have not started, waits for the rest, and frees the group. It never frees a
  * result. From its start, only the group's own calls may begin a call on it, and their submits get
- * TPOOL_CLOSED. One of them may destroy it, and then waits only for the others. */
+ * TPOOL_CLOSED. One of them may destroy it, and then waits only for the others. So does a call that
+ * a worker runs inside a wait of one of them. */
 void tpool_group_destroy(tpool_group *group);
 
 #ifdef __cplusplus

@@ -76,6 +76,7 @@ static void end(void *arg)
     pthread_t previous = pool->last_to_leave;
     pool->any_worker_exited = true;
     pool->last_to_leave = pthread_self();
+    tp_end_hook(pool);
     pool->leaving--;
     pool->between_hooks--;
     tp_offer_turn(pool);

@@ -83,13 +83,15 @@ static unsigned cost_of(const waiter *from, const tpool_future *call)
     return cost;
 }
 
-/* Under 1, a call that has its own new worker is left to it. Under 2, every search must make the
- * same choice, so the address decides between waits that are equally deep. */
+/* Under 1, a call that has its own new worker is left to it, unless a hook holds that up. Under 2,
+ * every search must make the same choice, so the address decides between waits that are equally
+ * deep. */
 static bool is_best_to_run(const search *self, const waiter *from, const tpool_future *call)
 {
     bool is_oldest = self->to_run == NULL || call->entry.number < self->to_run->entry.number;
     if (self->kind == NEEDED)
-        return is_oldest && call->state == QUEUED && call->pool == self->first->runs_calls_of;
+        return is_oldest && call->pool == self->first->runs_calls_of &&
+               (call->state == QUEUED || call->pool->waiting_hooks > 0);
     if (helper_in(call->pool) == NULL)
         return false;
     if (self->to_run == NULL)

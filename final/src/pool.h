@@ -34,6 +34,7 @@ typedef struct thread_state {
     tpool *worker_of;
     const tpool *has_left; /* as a worker; the destructors of its keys run after that */
     bool is_in_hook;
+    bool hook_has_slept;          /* so its pool's waiting_hooks counts it */
     bool is_ending;               /* it is in the cleanup of a loop, or of a group's destroy */
     uintptr_t stack_start;        /* of a worker */
     unsigned nested_calls;        /* that it is running inside its own waits */
@@ -90,7 +91,7 @@ struct tpool {
     list sleepers; /* workers that are asleep in one of the waits of wait.h */
     size_t awake;  /* the other workers, idle or leaving too */
     uint64_t last_search;
-    atomic_uint hooks_asleep; /* the sleepers that are in a hook; read without that lock */
+    size_t waiting_hooks; /* that have slept there, and not returned; written under both locks */
 
     /* Guarded by lock. The child of a fork keeps the fields from here on. */
     tpool_config config;
@@ -137,17 +138,18 @@ static inline bool may_help(const tpool *pool)
     return pool->helpers + pool->stand_ins < pool->threads;
 }
 
+/* A hook may be waiting for the very call that it keeps a new worker from starting. So other
+ * workers take that call, as if it were first in the queue. Needs the lock. */
+static inline bool has_held_up_call(const tpool *pool)
+{
+    return pool->handed.first != NULL && pool->waiting_hooks > 0;
+}
+
 /* Should a worker with no task look for a loop, or else sleep? Needs the lock. */
 static inline bool has_nothing_to_do(const tpool *pool)
 {
-    return pool->queue.length == 0 && pool->threads <= pool->config.max_threads;
-}
-
-/* A hook that is asleep may be waiting for the very call that it keeps a new worker from starting.
- * So a worker with nothing to do takes that call. Needs the lock. */
-static inline bool has_held_up_call(const tpool *pool)
-{
-    return pool->handed.first != NULL && atomic_load(&pool->hooks_asleep) > 0;
+    return pool->queue.length == 0 && !has_held_up_call(pool) &&
+           pool->threads <= pool->config.max_threads;
 }
 
 /* Needs the lock. */
@@ -161,6 +163,9 @@ static inline tpool_task pop_task(tpool *pool)
 
 /* Has the sleepers that left a call to a free worker plan again. Needs the lock. */
 void tp_wake_sleepers(tpool *pool);
+
+/* For a worker whose hook has returned, or has ended its thread. Needs the lock. */
+void tp_end_hook(tpool *pool);
 
 /* Adds to the number of workers that are awake. Needs the lock. */
 void tp_count_workers(tpool *pool, int change);

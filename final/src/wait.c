@@ -15,8 +15,8 @@ static void mark_asleep(waiter *self)
         return;
     list_append(&home->sleepers, &self->node);
     home->awake--;
-    if (tp_self.is_in_hook)
-        atomic_fetch_add(&home->hooks_asleep, 1);
+    home->waiting_hooks += tp_self.is_in_hook && !tp_self.hook_has_slept;
+    tp_self.hook_has_slept = tp_self.is_in_hook;
 }
 
 static void mark_awake(waiter *self)
@@ -29,8 +29,6 @@ static void mark_awake(waiter *self)
         return;
     list_remove(&home->sleepers, &self->node);
     home->awake++;
-    if (self->thread->is_in_hook)
-        atomic_fetch_sub(&home->hooks_asleep, 1);
 }
 
 /* It counts as awake now, and not when it next runs: until then, another thread could see a
@@ -62,6 +60,17 @@ void tp_count_workers(tpool *pool, int change)
     pool->awake += (size_t)change;
     if (pool->awake == 0 && pool->sleepers.first != NULL)
         tp_wake(pool->sleepers.first); /* to plan without the one that has left */
+    pthread_mutex_unlock(&tp_waits_lock);
+}
+
+void tp_end_hook(tpool *pool)
+{
+    tp_self.is_in_hook = false;
+    if (!tp_self.hook_has_slept)
+        return;
+    tp_self.hook_has_slept = false;
+    tp_lock(&tp_waits_lock);
+    pool->waiting_hooks--;
     pthread_mutex_unlock(&tp_waits_lock);
 }
 

@@ -28,32 +28,28 @@ tpool_task tp_take_first_task(worker_start *start)
 
 /* Returns a loop to help. NULL if it has something else to do, or it is time to retire.
  * Needs the lock. */
-static loop *sleep_while_idle(tpool *pool, worker *self)
+static loop *sleep_while_idle(tpool *pool, idle_worker *self)
 {
     deadline retire_at = tp_deadline_after(pool->config.keep_alive);
     loop *found = NULL;
     spin_kind spin = EAGER;
-    list_append(&pool->idle.workers, &self->idle.node);
+    list_append(&pool->idle.workers, &self->node);
     while (has_nothing_to_do(pool)) {
-        if (has_held_up_call(pool)) {
-            self->task = tp_take_first_task(pool->handed.first);
-            break;
-        }
         found = may_help(pool) ? tp_find_loop(pool, NULL) : NULL;
         if (found != NULL || pool->state != TPOOL_RUNNING)
             break;
         if (tp_idle_spin(&pool->idle, &pool->lock, &spin))
             continue;
         if (!may_shrink(pool))
-            pthread_cond_wait(&self->idle.work_ready, &pool->lock);
+            pthread_cond_wait(&self->work_ready, &pool->lock);
         else if (!tp_deadline_has_passed(retire_at))
-            tp_cond_wait_until(&self->idle.work_ready, &pool->lock, retire_at);
+            tp_cond_wait_until(&self->work_ready, &pool->lock, retire_at);
         else
             break;
         spin = pool->idle.waking ? PATIENT : NO_SPIN;
         pool->idle.waking = false;
     }
-    list_remove(&pool->idle.workers, &self->idle.node);
+    list_remove(&pool->idle.workers, &self->node);
     return found;
 }
 
@@ -61,20 +57,23 @@ static loop *sleep_while_idle(tpool *pool, worker *self)
  * Needs the lock. */
 static bool wait_for_task(tpool *pool, worker *self)
 {
-    self->task.run = NULL;
     while (has_nothing_to_do(pool)) {
         self->stage = ASLEEP;
-        loop *found = sleep_while_idle(pool, self);
+        loop *found = sleep_while_idle(pool, &self->idle);
         if (found == NULL)
             break;
         self->stage = IN_BODY;
         tp_steal_from(found);
     }
-    if (pool->queue.length > 0 && pool->threads <= pool->config.max_threads) {
+    if (has_nothing_to_do(pool) || pool->threads > pool->config.max_threads)
+        return false;
+    if (has_held_up_call(pool)) {
+        self->task = tp_take_first_task(pool->handed.first);
+    } else {
         self->task = pop_task(pool);
         pool->active++;
     }
-    return self->task.run != NULL;
+    return true;
 }
 
 /* Needs the lock, and lets go of it meanwhile: a task may be slow, or may call the pool. */
@@ -96,8 +95,8 @@ void tp_call_hook(tpool *pool, void (*hook)(void *context))
     unlock_and_wake(pool);
     tp_self.is_in_hook = true;
     call_user(hook, pool->factory.settings.context);
-    tp_self.is_in_hook = false;
     tp_lock(&pool->lock);
+    tp_end_hook(pool);
 }
 
 /* The worker that this one replaces may still hold what on_start is about to open.

@@ -18,7 +18,7 @@ typedef struct worker_start {
 typedef struct {
     tpool *pool;
     worker_start *start;
-    tpool_task task; /* the one that it holds; run is NULL if there is none */
+    tpool_task task; /* the one that it holds, or held last; run is NULL if there is none */
     worker_stage stage;
     idle_worker idle;
 } worker;

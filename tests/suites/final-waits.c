@@ -920,27 +920,73 @@ TEST(new_worker_waits_for_hook, "F17",
                            .thread_factory = {.on_exit = ask_in_hook, .context = &asked}));
 }
 
-/* Only the second worker waits. */
-static void wait_for_first_task(void *started)
+static void wait_if_last(void *to_start)
 {
     size_t index;
-    counter_add(started, 1);
-    if (counter_get(started) == 2) {
-        settle();
+    if (counter_add(to_start, -1) == 1) {
+        wait_at_gate(5);
         EXPECT_OK(tpool_future_wait_any(futures, 1, TPOOL_FOREVER, &index));
     }
 }
 
+/* After release(5), the on_start of its last worker waits for futures[0]. */
+static tpool *pool_with_a_waiting_hook(int workers)
+{
+    static counter to_start;
+    counter_add(&to_start, workers);
+    return POOL(.core_threads = (size_t)workers,
+                .thread_factory = {.on_start = wait_if_last, .context = &to_start});
+}
+
 TEST(on_start_waits_for_its_call, "F17", "A free worker takes the call that on_start waits for.")
 {
-    static counter started;
-    tpool *pool = POOL(.core_threads = 2,
-                       .thread_factory = {.on_start = wait_for_first_task, .context = &started});
+    tpool *pool = pool_with_a_waiting_hook(2);
     release(10);
     ask(pool, do_nothing, NULL);
     submit_call(pool, 0);
+    settle();
+    release(5);
     EXPECT_OK(tpool_future_get(futures[0], TPOOL_FOREVER, NULL));
     destroy(pool);
+    free_futures();
+}
+
+static void *race_for_own_call(void *pool)
+{
+    size_t index;
+    submit_call(pool, 1);
+    release(5);
+    EXPECT_OK(tpool_future_wait_any(&futures[1], 1, TPOOL_FOREVER, &index));
+    return NULL;
+}
+
+TEST(waiter_takes_held_up_call, "F17", "If no worker is free, the one that needs it does.")
+{
+    tpool *pool = pool_with_a_waiting_hook(3);
+    fill(pool, 1, 1);
+    settle();
+    release(11);
+    EXPECT_OK(
+        tpool_submit_call(pool, (tpool_call){.run = race_for_own_call, .arg = pool}, futures));
+    EXPECT_OK(tpool_future_get(futures[0], TPOOL_FOREVER, NULL));
+    finish(pool);
+    free_futures();
+}
+
+TEST(held_up_call_comes_first, "F17", "A queued task does not overtake that call.")
+{
+    tpool *pool = pool_with_a_waiting_hook(2);
+    fill(pool, 1, 1);
+    settle();
+    release(10);
+    submit_call(pool, 0);
+    fill(pool, 2, 3);
+    release(5);
+    settle();
+    release(1);
+    settle();
+    EXPECT_TEXT(running_tasks(), "2 3");
+    finish(pool);
     free_futures();
 }
 
