@@ -13,7 +13,7 @@ BEGIN {
 
 /^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
     sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
-    has_extension += $3 ~ /[tTW]/ && $4 ~ /^((m|c|re)alloc|free)$/ # the C library would call it too
+    has_extension += $4 ~ /^((m|c|re)alloc|free)$/ # the C library would call it too
     if ($3 ~ /[tTW]/) places[$4] = places[$4] "? " $1 " " $2 "\n"
     else if ($3 !~ /[rR]/) is_global[$4] = 1
     next
@@ -106,13 +106,17 @@ function lend(name,    depth) {
 /^;; Function / { current = $3; is_gimple = 1 }
 is_gimple && /^[^ ;].* \(.*\)$/ {
     returns_pointer = /^[^(]*\*/
+    is_void = /^void [^ *]+ \(/
     may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/
 }
 
 /^  .*__atomic_.*, ([6-9]|[0-9][0-9]+)\);/ { report("x") } # gcc adds no call if the order is invalid
 /__builtin_alloca| = alloca .*, i64 %| = alloca i8, i64/ { lend("D.") } # its end is not seen
 
+is_gimple && /^  return;/ && !is_void { report("u") } # its result is never set
+
 is_gimple && /^  / {
+    sub(/ =\{v\} /, " = ") # gcc marks a statement that has a volatile operand
     if ($3 == ".DEFERRED_INIT") {
         if ($1 ~ /._[0-9]+$/) is_unset[$1] = 1
         next

@@ -8,6 +8,8 @@ void check_address(operation op, uintptr_t address, size_t size, const hook_site
 {
     run.last.last_seen = at->code;
     spend(1 + (int64_t)(size / 8));
+    if (op != READ && op != LOAD && address == (uintptr_t)&stdout)
+        doubt_that("sets stdout, which printf reads unseen", *at);
     if (address >> 56 != 0)
         check_pointer_is_set(address, at);
     thread *owner = owner_of_stack(address);
@@ -64,8 +66,6 @@ void touch(operation op, const volatile void *address, size_t size, const hook_s
     watch_access(op, (uintptr_t)address, size, at);
     if (op == READ && run.is_program)
         watch_objects((uintptr_t)address, size, at);
-    else if (op == WRITE && address == &stdout)
-        doubt_that("sets stdout, which printf reads unseen", *at);
 }
 
 /* NOLINTBEGIN: the names are the compiler's */

@@ -272,7 +272,8 @@ class Explorer(unittest.TestCase):
             ),
             ("built-in", "__attribute__((destructor)) void f(void) {} | ", both),
             ("built-in", 'void f(int) __asm__("g"); void f(int i) { p = &i; } | f(1);', both),
-            ("sets stdout", "stdout = stderr;", both),
+            ("sets stdout", "", "START(t); pthread_join(t, (void **)&stdout);"),
+            ("before it sets", "int f(void) {} | f();", both),
             ("copy of a lock", "LOCK(a); y = ((int *)&a)[2]; UNLOCK(a);", both),
             ("inner block", "int *q; { int z$ = 1; q = &z$; } y = *q;", both),
             (
@@ -524,6 +525,11 @@ class Explorer(unittest.TestCase):
                 (
                     "copies shared|Data race",
                     "struct s { long a[3]; } g; void é(struct s v) {} | é(g);",
+                ),
+                (
+                    "copies shared|Data race",
+                    "volatile struct s { long a[3]; } g; struct s f() { return (struct s){0}; }"
+                    " | g = f();",
                 ),
                 ("Data race|copies shared", "long double d; | d++;"),
                 ("before it sets|never set", "int k; if (x) k = 1; if (k) sched_yield();"),
