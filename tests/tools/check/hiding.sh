@@ -52,7 +52,7 @@ inspect_for_explorer() {
         done
     } | awk -f tests/tools/check/unseen.awk | grep -v "^${1-} ")
     export UNSEEN
-    if grep -qiE '\b0x(fe|aa)+[ul]*\b' "$scratch"/modelled/*.i; then export CODE_HAS_THE_FILL=1; fi
+    if grep -qiE '\b(0x(fe|aa)+|254|170)[ul]*\b' "$scratch"/modelled/*.own; then export CODE_HAS_THE_FILL=1; fi
 }
 
 # In an exercise or in work for marks, inline assembly may be empty or one word, such as pause.

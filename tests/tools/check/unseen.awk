@@ -104,6 +104,7 @@ function lend(name,    depth) {
 # ---- GIMPLE ----
 
 /^;; Function / { current = $3; is_gimple = 1 }
+/^__attribute__.*always_inline/ { has_extension = 1 } # also by the C library's macro
 is_gimple && /^[^ ;].* \(.*\)$/ {
     returns_pointer = /^[^(]*\*/
     is_void = /^void [^ *]+ \(/

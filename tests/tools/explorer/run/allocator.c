@@ -132,7 +132,7 @@ static bool is_a_block(const void *address)
 {
     size_t start = (uintptr_t)address - (uintptr_t)START_OF(HEAP);
     return start >= GAP && start <= heap_size && start % 16 == 0 && STATES[start / 8 - 1] == 0 &&
-           (STATES[start / 8] != 0 || header_of(address)->size == 0);
+           (STATES[start / 8] != 0 || block_near((uintptr_t)address) == header_of(address));
 }
 
 void free_block(void *address, hook_site at)

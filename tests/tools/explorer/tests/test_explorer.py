@@ -360,6 +360,7 @@ class Explorer(unittest.TestCase):
             ("overlap", "", 'char s[] = "abc"; strcpy(s, s + 1);'),
             ("overlap", "", 'char s[9] = "abc"; strcat(s, s);'),
             ("overlap", "", 'char s[9] = "abc"; strncpy(s, s + 2, 4);'),
+            ("did not give", "", "long *q = calloc(1, 8); free(q + 2);"),
             ("double free", "", "p = malloc(4); if (!realloc(p, 0)) free(p);"),
             ("has returned", "void f(void) { x = *p; } | ", "int z = 1; p = &z; atexit(f);"),
             ("last sem_close", "", closed),
@@ -407,6 +408,7 @@ class Explorer(unittest.TestCase):
             (once, both),
             ("atomic_compare_exchange_strong(&n, &x, 1);", "START(t); if (n) x = 2; JOIN(t);"),
             ("unsigned z = 0xFEFEFEFE; p = (int *)&z; assert(*p);", both),
+            ("int z, *q = memset(&z, 254, 4); assert(*q);", both),
             ("while (rand() % 1000000) {}", both),
             ("sem_t s; | sem_init(&s, 0, 99999); while (!sem_trywait(&s)) {}", both),
             ("int f(int i) { return i ? 1 + f(i - 1) : 0; } | f(200000);", both),
@@ -515,7 +517,7 @@ class Explorer(unittest.TestCase):
                     "struct s { long a[3]; }; void e(void *q) {} void f(struct s v) { e(&v); }"
                     " | struct s own = {0}; f(own);",
                 ),
-                ("built-in", "__attribute__((always_inline)) static inline void f(void) {} | f();"),
+                ("built-in", "static __always_inline void f(void) {} | f();"),
                 (
                     "built-in",
                     "void f(int i, ...) { __builtin_va_list l, m; __builtin_va_start(l, i);"
