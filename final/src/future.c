@@ -36,7 +36,7 @@ void tp_run_call(void *arg)
 {
     tpool_future *future = arg;
     size_t outer_depth = tp_self.depth;
-    tp_self.depth = future->depth;
+    tp_self.depth = future->depth > outer_depth ? future->depth : outer_depth + 1;
     future->result = future->call.run(future->call.arg);
     tp_self.depth = outer_depth;
     future->returned = true;

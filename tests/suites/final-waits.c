@@ -846,6 +846,49 @@ TEST(items_share_a_shallow_call, "F17", "Nor do they if they all wait for one ol
     destroy_when_idle(first_pool);
 }
 
+static void *use_own_input(void *input)
+{
+    CHECK(++items_on_stack <= 2);
+    EXPECT_OK(tpool_future_get(*(tpool_future **)input, TPOOL_FOREVER, NULL));
+    items_on_stack--;
+    return NULL;
+}
+
+static void *submit_users_of_inputs(void *unused)
+{
+    for (int i = 0; i < 3; i++)
+        EXPECT_OK(
+            tpool_group_submit(items, (tpool_call){.run = use_own_input, .arg = &futures[i]}));
+    release(1);
+    return take_the_items(unused);
+}
+
+static void *ask_for_a_report(void *unused)
+{
+    ask(other_pool, submit_users_of_inputs, unused);
+    return NULL;
+}
+
+static void *ask_at_the_gate(void *unused)
+{
+    wait_at_gate(1);
+    return ask_the_other_pool(unused);
+}
+
+TEST(items_have_shallow_inputs, "F17", "Nor do they if each runs an older call inside its wait.")
+{
+    tpool *pool = POOL(.core_threads = 1);
+    other_pool = POOL(.core_threads = 1);
+    EXPECT_OK(tpool_group_create(&items, pool));
+    EXPECT_OK(tpool_submit_call(pool, (tpool_call){.run = ask_at_the_gate}, &chain[0]));
+    for (int i = 0; i < 3; i++)
+        start(pool, i, ask_at_the_gate, NULL);
+    ask(other_pool, ask_for_a_report, NULL);
+    tpool_future_free(chain[0]);
+    tpool_group_destroy(items);
+    destroy_when_idle(pool);
+}
+
 static void *load(void *pool)
 {
     ask(pool, do_nothing, NULL);
