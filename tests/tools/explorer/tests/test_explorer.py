@@ -360,6 +360,11 @@ class Explorer(unittest.TestCase):
             ("overlap", "", 'char s[] = "abc"; strcpy(s, s + 1);'),
             ("overlap", "", 'char s[9] = "abc"; strcat(s, s);'),
             ("overlap", "", 'char s[9] = "abc"; strncpy(s, s + 2, 4);'),
+            (
+                "Data race",
+                "pthread_mutexattr_t s; | s.__size[3] = 0;",
+                beside % "pthread_mutex_init(&(pthread_mutex_t){0}, &s);",
+            ),
             ("did not give", "", "long *q = calloc(1, 8); free(q + 2);"),
             ("double free", "", "p = malloc(4); if (!realloc(p, 0)) free(p);"),
             ("has returned", "void f(void) { x = *p; } | ", "int z = 1; p = &z; atexit(f);"),

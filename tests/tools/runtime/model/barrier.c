@@ -55,7 +55,7 @@ MODELLED(int, pthread_barrier_wait, (pthread_barrier_t * address))
 MODELLED(int, pthread_barrier_init,
          (pthread_barrier_t * address, const pthread_barrierattr_t *attributes, unsigned size))
 {
-    check_access(READ, attributes, attributes != NULL, CALLER);
+    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0, CALLER);
     if (size == 0 || size >= INT_MAX)
         return EINVAL;
     enter_model();

@@ -184,7 +184,7 @@ MODELLED(int, pthread_cond_init, (pthread_cond_t * cond, const pthread_condattr_
         pthread_condattr_getclock(attributes, &clock);
 #endif
     enter_model();
-    check_access(READ, attributes, attributes != NULL, CALLER);
+    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0, CALLER);
     initialise(CONDITION, cond, CALLER)->type = (int)clock;
     leave_model();
     return REAL(pthread_cond_init(cond, attributes));

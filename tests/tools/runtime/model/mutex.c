@@ -106,7 +106,7 @@ int init_mutex(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes, ho
     enter_model();
     object *made = initialise(MUTEX, mutex, at);
     if (attributes != NULL) {
-        check_access(READ, attributes, 1, at);
+        check_access(READ, attributes, sizeof *attributes, at);
         pthread_mutexattr_gettype(attributes, &made->type);
 #ifndef __APPLE__
         int robust;

@@ -94,7 +94,7 @@ MODELLED(int, pthread_rwlock_init,
         pthread_rwlockattr_getkind_np(attributes, &preference);
 #endif
     enter_model();
-    check_access(READ, attributes, attributes != NULL, CALLER);
+    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0, CALLER);
     initialise(RWLOCK, rwlock, CALLER)->type = preference;
     leave_model();
     return REAL(pthread_rwlock_init(rwlock, attributes));

@@ -105,11 +105,12 @@ int create_thread(pthread_t *id, const pthread_attr_t *attributes, thread plan, 
         leave_model();
         return EAGAIN;
     }
-    check_access(READ, attributes, attributes != NULL, at);
+    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0, at);
     check_access(WRITE, id, sizeof *id, at);
     thread *t = add_thread(plan);
     give_order(&t->news);
-    check_access(READ, attributes, attributes != NULL, at); /* glibc still uses them */
+    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0,
+                 at); /* glibc still uses them */
     leave_model();
 
     int error = launch_thread(t, id, attributes);
