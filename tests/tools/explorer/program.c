@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "search.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,6 +32,24 @@ __attribute__((constructor)) static void read_arguments(void)
     }
 }
 
+/* The program may change it, and the next schedule must not see that. As with the real one, no
+ * part of the copy can be freed. */
+static void copy_environment(void)
+{
+    size_t count = 0, bytes = 0;
+    while (environ[count] != NULL)
+        bytes += strlen(environ[count++]) + 1;
+    char **block = malloc((count + 2) * sizeof *block + bytes); /* NOLINT: it never fails */
+    char **copy = block + 1;
+    char *text = (char *)(copy + count + 1);
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = text;
+        text = stpcpy(text, environ[i]) + 1; /* NOLINT: there is room */
+    }
+    copy[count] = NULL;
+    environ = copy;
+}
+
 /* Other threads still run after main has returned, and may use its variables. So it is called far
  * down the stack, where what happens next will not write over them. */
 __attribute__((noinline)) static int call_main(void)
@@ -38,11 +57,8 @@ __attribute__((noinline)) static int call_main(void)
     char room[ROOM_FOR_EXIT];
     __asm__ volatile("" : : "r"(room) : "memory");
     start_of_main = room;
-    size_t size = sizeof *environ;
-    for (char **each = environ; *each != NULL; each++)
-        size += sizeof *environ;
-    char **slots = malloc(sizeof *slots + size); /* NOLINT: this malloc never fails */
-    environ = memcpy(slots + 1, environ, size);  /* NOLINT: like the real one, it cannot be freed */
+    copy_environment();
+    program_invocation_name = program_invocation_short_name = name;
     return tested_main(argc, argv, environ);
 }
 

@@ -80,6 +80,8 @@ SCANNER(scanf, (const char *format, ...), vfscanf, stdin, use_stream(stdin, HERE
 /* A number may stand in a large text, so only its own part counts as read. */
 static void end_number(const char *text, char *end, char **end_out, hook_site at)
 {
+    if (end == NULL) /* the base is invalid, and glibc stores nothing */
+        return;
     size_t length = end > text ? (size_t)(end - text) : strspn(text, " \t\n\v\f\r+-");
     if (end > text && end[-1] == '0' && *end != '\0' && strchr("xXbB", *end) != NULL)
         doubt_call(at); /* it may have looked for a digit after that */
@@ -94,7 +96,7 @@ static void end_number(const char *text, char *end, char **end_out, hook_site at
     MODELLED(type, name, parameters)                                                               \
     {                                                                                              \
         touch(READ, text, 1, &HERE_IN_PROGRAM);                                                    \
-        char *end = (char *)text;                                                                  \
+        char *end = NULL;                                                                          \
         type value = name arguments;                                                               \
         end_number(text, end, end_out, HERE_IN_PROGRAM);                                           \
         return value;                                                                              \
