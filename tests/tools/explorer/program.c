@@ -39,8 +39,8 @@ static void copy_environment(void)
     size_t count = 0, bytes = 0;
     while (environ[count] != NULL)
         bytes += strlen(environ[count++]) + 1;
-    char **block = malloc((count + 2) * sizeof *block + bytes); /* NOLINT: it never fails */
-    char **copy = block + 1;
+    char **slots = malloc((count + 2) * sizeof *slots + bytes); /* NOLINT: it never fails */
+    char **copy = slots + 1;
     char *text = (char *)(copy + count + 1);
     for (size_t i = 0; i < count; i++) {
         copy[i] = text;
