@@ -12,8 +12,6 @@
  */
 #include "loop.h"
 
-#define DEEP_COST (1U << 30) /* more than any number of nested calls */
-
 static uint64_t searches; /* each has a number, with which it marks what it has reached */
 
 typedef enum {
@@ -72,20 +70,17 @@ static size_t depth_of(const waiter *from, const tpool_future *call)
     return call->depth <= from->thread->depth ? call->depth : from->thread->depth + 1;
 }
 
-/* 0 if the call is deeper than each worker that could run it. Else it grows with their stacks.
- * Calls that are each deeper than the last could still pile up, so a deep stack costs the most. */
+/* 0 if the call is deeper than each worker that could run it. Else it grows with their stacks. */
 static unsigned cost_of(const waiter *from, const tpool_future *call)
 {
     unsigned cost = 0;
-    bool is_deep = false;
     for (waiter *each = call->pool->sleepers.first; each != NULL; each = each->node.next) {
         const thread_state *thread = each->thread;
         if (each->runs_calls_of != NULL && depth_of(from, call) <= thread->depth &&
             thread->nested_calls >= cost)
             cost = thread->nested_calls + 1;
-        is_deep |= each->is_deep;
     }
-    return is_deep ? cost + DEEP_COST : cost;
+    return cost;
 }
 
 /* Under 1, a call that has its own new worker is left to it, unless a hook holds that up. Under 2,

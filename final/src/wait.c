@@ -2,8 +2,6 @@
  * with each thing that it waits for. */
 #include "wait.h"
 
-#include "stack.h"
-
 pthread_mutex_t tp_waits_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* ---- Who is asleep. A wait with a time limit will end, so its thread counts as awake. ---- */
@@ -113,9 +111,6 @@ void tp_sleep(void *arg)
     tp_lock(&tp_waits_lock);
     self->thread = &tp_self;
     self->runs_calls_of = tp_may_run_calls() && !tp_self.is_in_hook ? home : NULL;
-    self->is_deep =
-        self->runs_calls_of != NULL &&
-        !may_nest(tp_self.nested_calls, tp_self.stack_start, home->factory.half_stack / 2);
     if (self->give_up_at == NEVER && !self->has_news) {
         mark_asleep(self);
         self->ran = to_run = tp_plan(self);

@@ -38,7 +38,6 @@ typedef struct waiter {
     /* Guarded by tp_waits_lock. */
     thread_state *thread;
     tpool *runs_calls_of; /* NULL if it may run none */
-    bool is_deep;         /* it has used half of the room for calls inside waits */
     bool has_news;
     bool is_hopeful;         /* it would run a call, but a worker is free */
     tpool_status status;     /* TPOOL_DEADLOCK once it has been refused */

@@ -889,42 +889,6 @@ TEST(items_have_shallow_inputs, "F17", "Nor do they if each runs an older call i
     destroy_when_idle(pool);
 }
 
-__attribute__((no_sanitize("address"))) static void *use_much_stack(void *arg)
-{
-    volatile char filler[16 * 1024];
-    filler[0] = 0;
-    wait_at_gate(1);
-    tpool_get_stats(other_pool);
-    get_the_first_call(NULL);
-    ask_the_other_pool(NULL);
-    return (char *)arg + filler[0];
-}
-
-/* Each item is one deeper than the one before. */
-static void *submit_item_and_go_on(void *count)
-{
-    EXPECT_OK(tpool_group_submit(items, (tpool_call){.run = use_much_stack, .arg = count}));
-    if (counter_add(count, 1) < 10) {
-        ask(first_pool, submit_item_and_go_on, count);
-        return NULL;
-    }
-    start(first_pool, 0, do_nothing, NULL);
-    tpool_get_stats(other_pool); /* its lock lets the items read the future */
-    release(1);
-    return take_the_items(NULL);
-}
-
-TEST(pile_leaves_room, "F17", "If they do pile up, they leave room for their own calls.")
-{
-    static counter count;
-    first_pool = POOL(.core_threads = 1);
-    other_pool = POOL(.core_threads = 1, .thread_factory.stack_size = 256 * 1024);
-    EXPECT_OK(tpool_group_create(&items, other_pool));
-    ask(first_pool, submit_item_and_go_on, &count);
-    tpool_group_destroy(items);
-    destroy_when_idle(first_pool);
-}
-
 static void *load(void *pool)
 {
     ask(pool, do_nothing, NULL);
