@@ -365,6 +365,7 @@ class Explorer(unittest.TestCase):
                 "pthread_mutexattr_t s; | s.__size[3] = 0;",
                 beside % "pthread_mutex_init(&(pthread_mutex_t){0}, &s);",
             ),
+            ("Data race", "LOCK(a); UNLOCK(a);", beside % "b = a;"),
             ("Assertion", "", 'char *end = 0; strtol("1", &end, 1); assert(end);'),
             ("did not give", "", 'free(getenv("PATH") - 5);'),
             ("did not give", "", "long *q = calloc(1, 8); free(q + 2);"),

@@ -99,6 +99,11 @@ static object *adopt(object_kind kind, void *address, hook_site at)
     /* Zeroed memory happens to work on Linux. A program may rely on that, but the code under a test
      * may not. */
     bool only_zeroed = !world->now.is_program && kind != ONCE && was_never_written(address);
+    /* Until now a copy of it looked unused, so this must race with a copy. Every use reads byte 0.
+     */
+    size_t size = kind == ONCE ? sizeof(pthread_once_t) : sizes[kind];
+    if (world->now.is_program && type >= 0)
+        check_access(STORE, (char *)address + 1, size - 1, at);
     object *adopted = add_object(kind, address, at);
     adopted->type = type;
     if (type < 0)
