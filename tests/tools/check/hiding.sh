@@ -11,16 +11,18 @@ compile_tested() {
     shift 2
     [ -n "$sections" ] || { $CC $FLAGS "$@" -c "$source" -o "$object"; return; }
     printf '%s\n' "$source" >"$object.name"
-    : >"$object.form"
+    : >"$object.form" && : >"$object.i"
     case $cc_version in
     *clang*)
-        $CC $FLAGS "$@" -c "$source" -o "$object" && $CC $FLAGS "$@" -w -fno-discard-value-names \
-            -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o "$object.form"
+        $CC $FLAGS "$@" -c "$source" -o "$object" && $CC $FLAGS "$@" -fno-discard-value-names \
+            -Wno-everything -Wreturn-type -fno-caret-diagnostics \
+            -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o - >"$object.form" 2>&1
         ;;
     *) $CC $FLAGS "$@" -fdump-tree-ssa="$object.form" -c "$source" -o "$object" ;;
-    esac && $CC $FLAGS "$@" -w -E -P "$source" -o "$object.i" &&
-        $CC $FLAGS "$@" -w -E "$source" |
-        awk '/^# [0-9]+ "/ { is_own = !/"[ 12]* 3[ 4]*$/; next } is_own { print "|" $0 }' >"$object.own"
+    esac && $CC $FLAGS "$@" -w -E "$source" | awk -v whole="$object.i" '
+        /^# [0-9]+ "/ { is_own = !/"[ 12]* 3[ 4]*$/; next }
+        { print >whole }
+        is_own { print "|" $0 }' >"$object.own"
 }
 
 refuse_hiding() {

@@ -27,6 +27,7 @@ BEGIN {
 
 function report(letter,    lines) {
     lines = places[current == "main" && !("main" in places) ? "tested_main" : current]
+    has_extension += lines == "" # its name is not known, so the doubt falls on the whole program
     gsub(/\?/, letter, lines)
     if (!reported[letter, current]++) printf "%s", lines
 }
@@ -49,19 +50,21 @@ function stem(name) {
 
 /^ +<[0-9a-f]+> +DW_AT_bit_size / { has_bit_field = 1 }
 
-# A read of a variable that is declared const gets no call, even if another file can write it.
+# A read of a variable that is declared const gets no call, even if it can be written.
 /^ <[0-9]+><[0-9a-f]+>: / { split($1, parts, /[<>]/); entry = (unit += depth == 0) " <0x" parts[4] ">" }
 /^ <.*_const_type/ { is_const[entry] = 1 }
 /^ +<[0-9a-f]+> +DW_AT_type / && tag ~ /variable|typedef|volatile|array|atomic|restrict/ { type_of[entry] = unit " " $NF }
-/^ +<[0-9a-f]+> +DW_AT_declaration / && tag ~ /variable/ { declared[entry] = last_name }
+/^ +<[0-9a-f]+> +DW_AT_(declaration |location .*(DW_OP_addr|tls))/ && tag ~ /variable/ { declared[entry] = last_name }
 /^ +<[0-9a-f]+> +DW_AT_name / { last_name = $NF }
 /^@[^ ]+ = external [a-z_ ]*constant / { has_false_const += substr($1, 2) in is_global }
+/: warning: .*-Wreturn-type/ { lacks_return = 1 }
 
 END {
     for (entry in declared)
         for (type = entry; type != "" && declared[entry] in is_global; type = type_of[type])
             has_false_const += type in is_const
     current = "main"
+    if (lacks_return) report("u")
     if (has_bit_field) report("f")
     if (has_extension) report("x")
     if (has_false_const) report("e")
@@ -75,7 +78,8 @@ function keeps_no_address(callee) {
 
 function lend(name,    depth) {
     is_lent[name] = 1
-    depth = name ~ /^D\.|compoundliteral/ ? 3 : depth_of[current, stem(name)]
+    depth = depth_of[current, stem(name)]
+    if (name ~ /^D\./ || !is_gimple && !depth) depth = 3 # the compiler's own, with no name
     if (depth > 2) report("b")
     if (name ~ /^FRAME\./) report("x") # gcc has moved variables there, for a nested function
     if (depth > 0 && may_return_address) report(returns_pointer ? "r" : "w")
@@ -155,7 +159,7 @@ is_gimple && /^  / {
 
 !is_gimple && /^define |^  [%a-z]/ && !/dbg.declare/ {
     if ($3 == "alloca") local_of[$1] = $1
-    callee = / call / && match($0, /@[^(]*\(/) ? substr($0, RSTART + 1, RLENGTH - 2) : ""
+    callee = / call / && match($0, /@[^ ,(]*\(/) ? substr($0, RSTART + 1, RLENGTH - 2) : ""
     if (/ cmpxchg weak /) report("k")
     sub(/\)[^)]*[{]$/, "")
     sub(/(\) #[0-9]+|\))?(, align [0-9]+)?(, !.*)?$/, "")
@@ -164,7 +168,7 @@ is_gimple && /^  / {
         value = operands[i]
         sub(/.* /, "", value)
         is_address = i == count && /^  store | = load /
-        if (operands[i] ~ /byval\(/ && /^define /) local_of[value] = value
+        if (operands[i] ~ /(byval|sret)\(/ && /^define /) local_of[value] = value
         else if (operands[i] ~ /byval\(/ || is_address && /(load|store) (x86_fp80|<)/) {
             if (value in local_of) is_copied[local_of[value]] = 1
             else report("c")

@@ -33,14 +33,15 @@ __attribute__((constructor)) static void read_arguments(void)
 }
 
 /* The program may change it, and the next schedule must not see that. As with the real one, no
- * part of the copy can be freed. */
-static void copy_environment(void)
+ * part of the copy can be freed, and it follows the arguments. Returns those. */
+static char **copy_environment(void)
 {
     size_t count = 0, bytes = 0;
     while (environ[count] != NULL)
         bytes += strlen(environ[count++]) + 1;
-    char **slots = malloc((count + 2) * sizeof *slots + bytes); /* NOLINT: it never fails */
-    char **copy = slots + 1;
+    size_t before = 1 + (size_t)argc + 1;
+    char **slots = malloc((before + count + 1) * sizeof *slots + bytes); /* NOLINT: never fails */
+    char **copy = slots + before;
     char *text = (char *)(copy + count + 1);
     for (size_t i = 0; i < count; i++) {
         copy[i] = text;
@@ -48,6 +49,7 @@ static void copy_environment(void)
     }
     copy[count] = NULL;
     environ = copy;
+    return memcpy(slots + 1, argv, (before - 1) * sizeof *slots); /* NOLINT: there is room */
 }
 
 /* Other threads still run after main has returned, and may use its variables. So it is called far
@@ -57,9 +59,9 @@ __attribute__((noinline)) static int call_main(void)
     char room[ROOM_FOR_EXIT];
     __asm__ volatile("" : : "r"(room) : "memory");
     start_of_main = room;
-    copy_environment();
+    char **arguments = copy_environment();
     program_invocation_name = program_invocation_short_name = name;
-    return tested_main(argc, argv, environ);
+    return tested_main(argc, arguments, environ);
 }
 
 TEST(program, "", "")

@@ -169,6 +169,10 @@ void *calloc(size_t count, size_t size)
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
+    if (alignment == 0 || (alignment & (alignment - 1)) != 0) { /* as in glibc since 2.38 */
+        errno = EINVAL;
+        return NULL;
+    }
     return allocate_unset(alignment, size, HERE_IN_PROGRAM);
 }
 

@@ -11,12 +11,23 @@
 
 /* NOLINTBEGIN: each is just as unsafe as the function that the program asked for */
 
-/* Follows the format's arguments, to read each string among them. */
-static void read_arguments(const char *format, va_list given, hook_site at)
+/* Reads a string. `room` becomes the most that can be written at `to` without changing it. */
+static void read_beside(const char *text, size_t most, uintptr_t to, size_t *room, hook_site at)
+{
+    size_t length = read_string(text, most, at);
+    if (to - (uintptr_t)text < length + (length < most))
+        *room = 0;
+    else if ((uintptr_t)text - to < *room && most > 0)
+        *room = (uintptr_t)text - to;
+}
+
+/* Follows the format's arguments, to read each string among them. Returns the room at `to`. */
+static size_t read_arguments(const char *format, va_list given, const char *to, hook_site at)
 {
     va_list arguments;
     va_copy(arguments, given);
-    read_string(format, TO_THE_END, at);
+    size_t room = TO_THE_END;
+    read_beside(format, TO_THE_END, (uintptr_t)to, &room, at);
     for (const char *c = strchr(format, '%'); c != NULL; c = strchr(c + 1, '%')) {
         size_t most = TO_THE_END;
         for (c++; *c != '\0' && strchr("-+ #'0123456789.*hlLjzt", *c) != NULL; c++) {
@@ -40,11 +51,12 @@ static void read_arguments(const char *format, va_list given, hook_site at)
         else if (*c != '%' && *c != 'm')
             text = va_arg(arguments, const char *); /* an integer takes the same room */
         if (*c == 's' && !is_wide && text != NULL)
-            read_string(text, most, at);
+            read_beside(text, most, (uintptr_t)to, &room, at);
         else if (*c == 's' && !is_wide)
             doubt_that("prints NULL as a string, which crashes in some builds", at);
     }
     va_end(arguments);
+    return room;
 }
 
 static void begin_printing(hook_site at)
@@ -59,7 +71,7 @@ static void begin_printing(hook_site at)
 
 static int print(FILE *file, const char *format, va_list arguments, hook_site at)
 {
-    read_arguments(format, arguments, at);
+    read_arguments(format, arguments, NULL, at);
     use_stream(file, at);
     begin_printing(at);
     return vfprintf(file, format, arguments);
@@ -67,12 +79,16 @@ static int print(FILE *file, const char *format, va_list arguments, hook_site at
 
 static int format_into(char *to, size_t size, const char *format, va_list arguments, hook_site at)
 {
-    read_arguments(format, arguments, at);
+    size_t room = read_arguments(format, arguments, to, at);
     spend(PRINT_EFFORT);
     touch(WRITE, to, size > 0, &at);
     int length = size == TO_THE_END ? vsprintf(to, format, arguments)
                                     : vsnprintf(to, size, format, arguments);
-    check_access(WRITE, to, (size_t)length < size ? (size_t)length + 1 : size, at);
+    size_t written = (size_t)length < size ? (size_t)length + 1 : size;
+    check_access(WRITE, to, written, at);
+    if (written > room)
+        fail_at_step(FAIL_MEMORY, (step){.at = at},
+                     "%m formats a string into bytes that overlap it. Use another buffer.");
     return length;
 }
 

@@ -46,7 +46,7 @@ void check_function(const hook_site *at, uintptr_t top)
             is_tested_local(me, top))
             note_pointer(top - 1, ANYWHERE, at->code);
         if (each->letter == 'e')
-            doubt_that("begins a program that reads an extern const variable unseen", *at);
+            doubt_that("begins a program that reads a writable const variable unseen", *at);
         if (each->letter == 'u')
             doubt_that("begins a function that may use a variable before it sets it", *at);
         if (each->letter == 'k')

@@ -74,19 +74,21 @@ void watch_unset_heap(operation op, uintptr_t address, size_t size, const hook_s
     size_t start = address - (uintptr_t)START_OF(HEAP);
     size_t unset = 0;
     /* For a struct that is copied onto itself, gcc announces the write before the read. */
-    static uintptr_t just_set;
-    if (op == READ && address == just_set && fill == POISON &&
-        ((uint8_t *)START_OF(HEAP))[start + size - 1] == fill)
+    static size_t just_set; /* the last byte that the previous access was the first to write */
+    const uint8_t *heap = START_OF(HEAP);
+    if (op == READ && just_set - start < size && fill == POISON && heap[just_set] == fill)
         note_read(address, false, at);
-    just_set = op == WRITE && UNSET[(start + size - 1) / 8] != 0 ? address : 0;
+    just_set = 0;
     for (size_t i = start; i < start + size; i++) {
         uint8_t bit = (uint8_t)(1U << i % 8);
-        if (UNSET[i / 8] == 0)
+        if (UNSET[i / 8] == 0) {
             i |= 7;
-        else if (op == WRITE || op == STORE)
+        } else if ((UNSET[i / 8] & bit) && (op == WRITE || op == STORE)) {
             UNSET[i / 8] &= (uint8_t)~bit;
-        else
-            unset += (UNSET[i / 8] & bit) && ((uint8_t *)START_OF(HEAP))[i] == fill;
+            just_set = i;
+        } else {
+            unset += (UNSET[i / 8] & bit) && heap[i] == fill;
+        }
     }
     if (unset > 0)
         note_read(address, unset == size && size <= sizeof(void *), at);

@@ -332,13 +332,18 @@ class Explorer(unittest.TestCase):
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("extension", make("explore", f"PROGRAM={program}", compiler)[1])
 
+    def test_the_environment_follows_the_arguments(self):
+        text = "int main(int count, char **words) { return words + count + 1 != environ; }"
+        program = write({"p.c": PREAMBLE + text}, scratch()) / "p.c"
+        self.assertIn("every order", make("explore", f"PROGRAM={program}", "ARGS=a")[1])
+
     def test_a_variable_that_another_file_calls_const(self):
         for declared, is_doubted in (("int", False), ("const int", True), ("fixed", True)):
             user = f"typedef const int fixed; extern {declared} v[]; int main() {{ return *v; }}"
             folder = write({"a.c": user, "b.c": "int v[1];"}, scratch())
             for compiler in ("CC=gcc", "CC=clang"):
                 said = make("explore", f"PROGRAM={folder}", compiler)[1]
-                self.assertIn("extern const" if is_doubted else "every order", said)
+                self.assertIn("const variable" if is_doubted else "every order", said)
 
     def test_faults_in_calls_of_the_c_library(self):
         both = "START(t); START(u); JOIN(t); JOIN(u);"
@@ -359,6 +364,9 @@ class Explorer(unittest.TestCase):
             ("not aligned", "", "pthread_mutex_init(malloc(99) + 1, 0);"),
             ("overlap", "", 'char s[] = "abc"; strcpy(s, s + 1);'),
             ("overlap", "", 'char s[9] = "abc"; strcat(s, s);'),
+            ("overlap", "", 'char s[9] = "abc"; sprintf(s, "%sd", s);'),
+            ("overlap", "", 'char s[9] = "abc"; sprintf(s, "%s", s + 1);'),
+            ("Assertion", "", "assert(aligned_alloc(24, 48));"),
             ("overlap", "", 'char s[9] = "abc"; strncpy(s, s + 2, 4);'),
             (
                 "Data race",
@@ -422,6 +430,7 @@ class Explorer(unittest.TestCase):
             ("sem_t s; | sem_init(&s, 0, 99999); while (!sem_trywait(&s)) {}", both),
             ("int f(int i) { return i ? 1 + f(i - 1) : 0; } | f(200000);", both),
             ('printf("%.s", (char *)&x);', "START(t); x = 1; JOIN(t);"),
+            ('char s[9] = "ab"; sprintf(s + 2, "%.2s", s); sprintf(s, "%s", s + 3);', both),
             ("sleep(9); assert(clock() < CLOCKS_PER_SEC);", both),
             ("assert(posix_memalign(&arg, 24, 8) == EINVAL && dup(1) < 64);", both),
         ):
@@ -500,6 +509,16 @@ class Explorer(unittest.TestCase):
                 ("inner block", "", "{ int z = 1; lend(&z); } cover(0);"),
                 ("inner block", "", "if (!x) lend(&(int){1}); cover(0);"),
                 ("inner block", "", "{ int z[x + 1]; z[0] = 1; p = z; } cover(p);"),
+                (
+                    "inner block",
+                    "void g(const char *f, char *s, int *q) { lend(q); } __auto_type h = g;",
+                    '{ int z = 1; h(__func__, "a", &z); } cover(0);',
+                ),
+                (
+                    "inner block",
+                    "struct r { int v[9]; } f(void) { return (struct r){0}; }",
+                    "lend(f().v); cover(0);",
+                ),
                 ("older pointer", "void f(void) { int z = 1; lend(&z); }", "f(); cover(0);"),
                 ("older pointer", "void f(void) { int z = 1; p = &z; }", "f(); cover(p);"),
                 ("older pointer", "int *f(void) { int z = 1, *q = &z; return q; }", "cover(f());"),
@@ -543,6 +562,10 @@ class Explorer(unittest.TestCase):
                     " | g = f();",
                 ),
                 ("Data race|copies shared", "long double d; | d++;"),
+                ("inner block|built-in", "void é(void) { { int z, *q = &z; } } | é();"),
+                ("const variable", "_Thread_local const volatile int k = 1; | assert(k);"),
+                ("not aligned", "long z[2] = {0}; *(atomic_int *)((char *)z + 1) = 1;"),
+                ("before it sets", "int f(void) { if (x) return 1; } | f();"),
                 ("before it sets|never set", "int k; if (x) k = 1; if (k) sched_yield();"),
             ):
                 with self.subTest(other, compiler=compiler):
@@ -562,6 +585,8 @@ class Explorer(unittest.TestCase):
             self.passes(other % "copy = *q; assert(copy.bit);", heap % "q->bit = 1;", compiler)
         self.assertNotIn("every order", self.passes(other % "copy = *q;", heap % "q->c = 1;"))
         self.assertNotIn("every order", self.passes(other % "x = q->stop > 0;", heap % ""))
+        onto_itself = "struct s { long a, b, c; } *r = malloc(24); r->c = 1; r[x] = r[y];"
+        self.assertNotIn("every order", self.passes("", onto_itself))
 
     def test_input(self):
         main = "%s START(t); START(u); JOIN(t); JOIN(u);"
