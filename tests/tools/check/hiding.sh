@@ -20,7 +20,13 @@ compile_tested() {
         ;;
     *) $CC $FLAGS "$@" -fdump-tree-ssa="$object.form" -c "$source" -o "$object" ;;
     esac && $CC $FLAGS "$@" -w -E "$source" | awk -v whole="$object.i" '
-        /^# [0-9]+ "/ { is_own = !/"[ 12]* 3[ 4]*$/; next }
+        /^# [0-9]+ "/ {
+            is_own = !/"[ 12]* 3[ 4]*$/
+            # __has_feature(thread_sanitizer) is gone by now, so look in the file itself.
+            if (is_own && split($0, quoted, "\"") == 3 && quoted[2] ~ /\.[ch]$/)
+                while ((getline line <quoted[2]) > 0) if (line ~ /\( *thread_sanitizer/) print "|" line
+            next
+        }
         { print >whole }
         is_own { print "|" $0 }' >"$object.own"
 }
@@ -39,8 +45,8 @@ refuse_hiding() {
     return 1
 }
 
-# inspect_for_explorer [LETTER]: refuses code that the explorer cannot run, and tells it which
-# functions it cannot see whole. LETTER is a kind of them to leave out.
+# inspect_for_explorer [LETTERS]: refuses code that the explorer cannot run, and tells it which
+# functions it cannot see whole. LETTERS is a pattern for the kinds to leave out.
 inspect_for_explorer() {
     [ -n "$sections" ] || return 0
     refuse_assembly

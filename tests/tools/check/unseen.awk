@@ -13,7 +13,8 @@ BEGIN {
 
 /^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
     sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
-    has_extension += $4 ~ /^((m|c|re)alloc|free)$/ # the C library would call it too
+    # The system's libraries would call it too.
+    has_extension += $4 ~ /^((m|c|re)alloc|free|mem(cpy|move|set|cmp)|strlen|abort|pthread_.*)$/
     if ($3 ~ /[tTW]/) places[$4] = places[$4] "? " $1 " " $2 "\n"
     else if ($3 !~ /[rR]/) is_global[$4] = 1
     next
@@ -21,7 +22,7 @@ BEGIN {
 
 /^\|/ {
     gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
-    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag)|#pragma|->_(IO_|flags)|\[ *\[/
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag|__libc_)|thread_sanitizer|#pragma|->_(IO_|flags)|\[ *\[/
     next
 }
 
@@ -64,6 +65,7 @@ END {
         for (type = entry; type != "" && declared[entry] in is_global; type = type_of[type])
             has_false_const += type in is_const
     current = "main"
+    has_extension += !reported["I", current]
     if (lacks_return) report("u")
     if (has_bit_field) report("f")
     if (has_extension) report("x")
@@ -79,7 +81,7 @@ function keeps_no_address(callee) {
 function lend(name,    depth) {
     is_lent[name] = 1
     depth = depth_of[current, stem(name)]
-    if (name ~ /^D\./ || !is_gimple && !depth) depth = 3 # the compiler's own, with no name
+    if (name ~ /^D\./ || !is_gimple && !(depth && name in is_declared)) depth = 3 # the compiler's own, with no name
     if (depth > 2) report("b")
     if (name ~ /^FRAME\./) report("x") # gcc has moved variables there, for a nested function
     if (depth > 0 && may_return_address) report(returns_pointer ? "r" : "w")
@@ -87,7 +89,7 @@ function lend(name,    depth) {
 
 /^}$/ {
     for (name in is_copied) if (name in is_lent || name in is_global) report("c")
-    split("", is_lent); split("", is_copied); split("", is_unset); split("", local_of)
+    split("", is_lent); split("", is_copied); split("", is_unset); split("", local_of); split("", is_declared)
 }
 
 # ---- Both forms ----
@@ -95,8 +97,6 @@ function lend(name,    depth) {
 /^  (__asm__|[^"]* asm )/ { report("a") }
 /^  %"/ { report("x") } # the next line removes a name that clang has put in quotes
 { gsub(/"([^"\\]|\\.)*"/, "0") }
-
-/^void main \(|^define [a-z_ ]*void @main\(/ { has_extension = 1 }
 
 # Whatever the compiler builds in counts, unless it is named here.
 /^  / && match($0, /(__builtin_|@llvm\.)[a-z0-9_.]+ ?\(|__sigsetjmp ?\(/) {
@@ -111,6 +111,7 @@ function lend(name,    depth) {
 /^__attribute__.*always_inline/ { has_extension = 1 } # also by the C library's macro
 is_gimple && /^[^ ;].* \(.*\)$/ {
     returns_pointer = /^[^(]*\*/
+    if (returns_pointer || /^int [^ *]+ \(/) report(returns_pointer ? "P" : "I")
     is_void = /^void [^ *]+ \(/
     may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/
 }
@@ -154,8 +155,11 @@ is_gimple && /^  / {
     match($0, /@[^(]*/)
     current = substr($0, RSTART + 1, RLENGTH - 1)
     returns_pointer = /^[^@]*(\*|ptr)/
+    if (returns_pointer || / i32 @/) report(returns_pointer ? "P" : "I")
     may_return_address = /^[^@]*(\*|ptr|i64|[[{])|sret\(/
 }
+
+/dbg.declare\(/ && match($0, /%[^ ,]+, /) { is_declared[substr($0, RSTART, RLENGTH - 2)] = 1 }
 
 !is_gimple && /^define |^  [%a-z]/ && !/dbg.declare/ {
     if ($3 == "alloca") local_of[$1] = $1
@@ -169,7 +173,7 @@ is_gimple && /^  / {
         sub(/.* /, "", value)
         is_address = i == count && /^  store | = load /
         if (operands[i] ~ /(byval|sret)\(/ && /^define /) local_of[value] = value
-        else if (operands[i] ~ /byval\(/ || is_address && /(load|store) (x86_fp80|<)/) {
+        else if (operands[i] ~ /byval\(/ || is_address && /(load|store) (volatile )?(x86_fp80|<)/) {
             if (value in local_of) is_copied[local_of[value]] = 1
             else report("c")
         } else if (!(value in local_of) || is_address || operands[i] ~ /sret\(/) continue

@@ -47,13 +47,15 @@ static char *carve(region name, size_t *used, size_t alignment, size_t size)
     return address;
 }
 
-static void *allocate(size_t alignment, size_t size, int fill)
+static void *allocate(size_t least_alignment, size_t size, int fill)
 {
-    if (size >= IMPOSSIBLE_SIZE) {
+    if (size >= IMPOSSIBLE_SIZE || least_alignment >= IMPOSSIBLE_SIZE) {
         errno = ENOMEM;
         return NULL;
     }
-    alignment = alignment > 16 ? alignment : 16;
+    size_t alignment = 16;
+    while (alignment < least_alignment)
+        alignment *= 2;
     if (me == NULL || is_own_allocation)
         return carve(OWN_HEAP, &own_heap_size, alignment, size); /* fresh, so it is zeroed */
 
@@ -169,10 +171,8 @@ void *calloc(size_t count, size_t size)
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    if (alignment == 0 || (alignment & (alignment - 1)) != 0) { /* as in glibc since 2.38 */
-        errno = EINVAL;
-        return NULL;
-    }
+    if (alignment == 0 || (alignment & (alignment - 1)) != 0)
+        doubt_that("asks for an alignment that newer C libraries refuse", HERE_IN_PROGRAM);
     return allocate_unset(alignment, size, HERE_IN_PROGRAM);
 }
 

@@ -26,8 +26,8 @@ static void begin(operation op, const volatile void *address, size_t size, const
     if (is_tested_code(at->code) && !is_alone(me))
         take_step((step){.op = op, .number = (intptr_t)address, .at = *at});
     check_address(op, (uintptr_t)address, size, at);
-    if ((uintptr_t)address % size != 0)
-        doubt_that("uses an atomic variable that is not aligned", *at);
+    if ((uintptr_t)address % size != 0 || size > sizeof(int64_t))
+        doubt_that("uses an atomic variable that is not aligned, or has over 8 bytes", *at);
 }
 
 static void finish(const step *done, size_t size, int how, int64_t before, int64_t after)

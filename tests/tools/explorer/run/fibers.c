@@ -45,7 +45,7 @@ KEPT static thread *beginning;
 /* The program's thread-locals: their first values, and where they are, counted from `me`. */
 KEPT static struct {
     const void *image;
-    size_t image_size, size;
+    size_t image_size, size, alignment;
     ptrdiff_t offset;
 } locals;
 
@@ -168,8 +168,10 @@ static void *set_up_fiber(void *arg)
 /* Not with a join, in which musl frees the thread-locals. */
 static void wait_until_gone(const fiber *made)
 {
+    int programs_errno = errno;
     while (made->kernel_id == 0 || syscall(SYS_tgkill, getpid(), made->kernel_id, 0) == 0)
         sched_yield();
+    errno = programs_errno;
 }
 
 static void make_fiber(thread *t, uintptr_t end)
@@ -240,7 +242,7 @@ size_t stack_size_of(const thread *t)
 
 size_t size_of_thread_locals(void)
 {
-    return locals.size;
+    return locals.size + 3 * locals.alignment; /* glibc rounds up three times */
 }
 
 static int find_locals(struct dl_phdr_info *program, size_t size, void *unused)
@@ -253,6 +255,7 @@ static int find_locals(struct dl_phdr_info *program, size_t size, void *unused)
         locals.image = (const void *)(program->dlpi_addr + part->p_vaddr); /* NOLINT */
         locals.image_size = part->p_filesz;
         locals.size = part->p_memsz;
+        locals.alignment = part->p_align;
         locals.offset = (char *)program->dlpi_tls_data - (char *)&me;
     }
     return 1; /* the program itself comes first, and is the only one wanted */

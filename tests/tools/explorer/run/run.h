@@ -273,6 +273,7 @@ uint64_t take_written_values(void);                /* a hash of them, since the 
 void end_lending(uintptr_t bottom, uintptr_t top); /* of a frame */
 
 /* unseen.c */
+bool has_proper_start(const thread *t);
 void check_function(const hook_site *at, uintptr_t top); /* of the frame that it begins */
 
 /* unset.c */

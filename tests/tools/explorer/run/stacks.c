@@ -116,8 +116,9 @@ static void end_locals(operation op, uintptr_t top, const hook_site *at)
 
 void end_stack(void)
 {
-    if (run.is_program && STACK_OF(me)->first_frame == 0)
-        doubt_that("starts a thread in the C library", (hook_site){.code = me->started_at});
+    if (run.is_program && me != world->threads && !has_proper_start(me))
+        doubt_that("starts a thread in the C library, or in a function of the wrong type",
+                   (hook_site){.code = me->started_at});
     uintptr_t above_thread_locals = FIRST_STACK + (uintptr_t)(NUMBER_OF(me) + 1) * STACK_SLOT;
     end_locals(END, above_thread_locals, &me->next.at);
 }

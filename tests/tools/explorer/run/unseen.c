@@ -23,6 +23,16 @@ __attribute__((constructor)) static void read_list(void)
     }
 }
 
+bool has_proper_start(const thread *t)
+{
+    uintptr_t start = t->start != NULL ? (uintptr_t)t->start : (uintptr_t)t->start_c11;
+    char returns = t->start != NULL ? 'P' : 'I'; /* a pointer, or an int */
+    for (const struct listed *each = listed; each < listed + listed_count; each++)
+        if (each->start == start && each->letter == returns)
+            return true;
+    return false;
+}
+
 void check_function(const hook_site *at, uintptr_t top)
 {
     for (const struct listed *each = listed; each < listed + listed_count; each++) {

@@ -366,7 +366,6 @@ class Explorer(unittest.TestCase):
             ("overlap", "", 'char s[9] = "abc"; strcat(s, s);'),
             ("overlap", "", 'char s[9] = "abc"; sprintf(s, "%sd", s);'),
             ("overlap", "", 'char s[9] = "abc"; sprintf(s, "%s", s + 1);'),
-            ("Assertion", "", "assert(aligned_alloc(24, 48));"),
             ("overlap", "", 'char s[9] = "abc"; strncpy(s, s + 2, 4);'),
             (
                 "Data race",
@@ -431,6 +430,7 @@ class Explorer(unittest.TestCase):
             ("int f(int i) { return i ? 1 + f(i - 1) : 0; } | f(200000);", both),
             ('printf("%.s", (char *)&x);', "START(t); x = 1; JOIN(t);"),
             ('char s[9] = "ab"; sprintf(s + 2, "%.2s", s); sprintf(s, "%s", s + 3);', both),
+            ("", "errno = 0; START(t); assert(!errno); JOIN(t);"),
             ("sleep(9); assert(clock() < CLOCKS_PER_SEC);", both),
             ("assert(posix_memalign(&arg, 24, 8) == EINVAL && dup(1) < 64);", both),
         ):
@@ -517,7 +517,7 @@ class Explorer(unittest.TestCase):
                 (
                     "inner block",
                     "struct r { int v[9]; } f(void) { return (struct r){0}; }",
-                    "lend(f().v); cover(0);",
+                    "int tmp; lend(f().v); cover(0);",
                 ),
                 ("older pointer", "void f(void) { int z = 1; lend(&z); }", "f(); cover(0);"),
                 ("older pointer", "void f(void) { int z = 1; p = &z; }", "f(); cover(p);"),
@@ -561,8 +561,13 @@ class Explorer(unittest.TestCase):
                     "volatile struct s { long a[3]; } g; struct s f() { return (struct s){0}; }"
                     " | g = f();",
                 ),
-                ("Data race|copies shared", "long double d; | d++;"),
+                ("Data race|copies shared", "volatile long double d; | d++;"),
                 ("inner block|built-in", "void é(void) { { int z, *q = &z; } } | é();"),
+                ("alignment", "free(aligned_alloc(24, 48));"),
+                ("extension", "extern char __libc_single_threaded; | "),
+                ("extension", "void *memmove(void *q, const void *r, size_t k) { return q; } | "),
+                ("extension", "#if 0\n__has_feature(thread_sanitizer)\n#endif"),
+                ("wrong type", "void f() {} | pthread_t v; pthread_create(&v, 0, (void *)f, 0);"),
                 ("const variable", "_Thread_local const volatile int k = 1; | assert(k);"),
                 ("not aligned", "long z[2] = {0}; *(atomic_int *)((char *)z + 1) = 1;"),
                 ("before it sets", "int f(void) { if (x) return 1; } | f();"),
@@ -602,6 +607,8 @@ class Explorer(unittest.TestCase):
         main += "pthread_create(&t, &s, other, 0); JOIN(t);"
         self.fails("overflows its stack of 131072", "char big[1 << 17]; big[x] = 1;", main)
         self.assertIn("every order", self.passes("char big[1 << 16]; big[x] = 1;", main))
+        aligned = "_Thread_local _Alignas(1 << 14) int own; | char big[1 << 16]; big[own] = 1;"
+        self.assertIn("nearly fills", self.passes(aligned, main))
 
     def test_as_in_glibc(self):
         self.passes("", "pthread_barrier_t s; assert(pthread_barrier_init(&s, 0, -1) == EINVAL);")
