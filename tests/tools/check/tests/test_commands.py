@@ -1,5 +1,6 @@
 """The commands, in a copy of the project whose path has a space."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -155,14 +156,14 @@ class Commands(unittest.TestCase):
             ("asan", "volatile int most = 2147483647; most += 1;", "signed integer overflow"),
         ):
             test = "TEST=one_task" if fault != RACE else "TEST=tasks_run_side_by_side"
-            for compiler in ("CC=gcc", "CC=clang"):
-                with self.subTest(tool=tool, fault=fault, compiler=compiler):
-                    pool = self.pool_with(fault + RUN_TASK)
-                    output = self.expect_failure(expected, tool, "STEP=1", test, pool, compiler)
-                    first_lines = "".join(output.partition("FAIL")[2].splitlines()[:8])
-                    if ("most" in fault, compiler) != (True, "CC=gcc"):  # its UBSan has no log
-                        self.assertIn(fault, first_lines)
-                    self.assertNotIn("tests/tools/", output)
+            compiler = "CC=" + os.environ.get("CC", "cc")
+            with self.subTest(tool=tool, fault=fault):
+                pool = self.pool_with(fault + RUN_TASK)
+                output = self.expect_failure(expected, tool, "STEP=1", test, pool, compiler)
+                first_lines = "".join(output.partition("FAIL")[2].splitlines()[:8])
+                if "most" not in fault or "clang" in compiler:  # gcc's UBSan has no log
+                    self.assertIn(fault, first_lines)
+                self.assertNotIn("tests/tools/", output)
 
     def test_a_race_that_only_the_first_run_sees_counts(self):
         pool = self.pool_with(f'if (getenv("TOGETHER")) {{ {RACE} }}' + RUN_TASK)

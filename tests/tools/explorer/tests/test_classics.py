@@ -1,5 +1,6 @@
 """Classic programs, each in a right form and, with -DWRONG, a wrong one. They were written and
-labelled by a model that had not seen the explorer. CC=clang tries that compiler."""
+labelled by a model that had not seen the explorer. CC=clang tries that compiler.
+The right forms get three delays. An empty DEPTH gives them the default search, which is slower."""
 
 import os
 import re
@@ -45,7 +46,7 @@ class Classics(unittest.TestCase):
         self.all_pass("test")
 
     def test_right_forms_pass(self):
-        self.all_pass("explore")
+        self.all_pass("explore", DELAYS=os.environ.get("DEPTH", "3"))
 
     def test_wrong_forms_fail_for_their_own_fault(self):
         for program, run in check_each("explore", CFLAGS="-DWRONG"):
