@@ -13,8 +13,8 @@ BEGIN {
 
 /^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
     sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
-    # The system's libraries would call it too.
-    has_extension += $4 ~ /^((m|c|re)alloc|free|mem(cpy|move|set|cmp)|strlen|abort|pthread_.*)$/
+    # The system's libraries would use it too.
+    has_extension += $4 ~ /^((m|c|re)alloc|free|mem(cpy|move|set|cmp)|strlen|abort|std(in|out|err)|pthread_.*)$/
     if ($3 ~ /[tTW]/) places[$4] = places[$4] "? " $1 " " $2 "\n"
     else if ($3 !~ /[rR]/) is_global[$4] = 1
     next
@@ -56,14 +56,16 @@ function stem(name) {
 /^ <.*_const_type/ { is_const[entry] = 1 }
 /^ +<[0-9a-f]+> +DW_AT_type / && tag ~ /variable|typedef|volatile|array|atomic|restrict/ { type_of[entry] = unit " " $NF }
 /^ +<[0-9a-f]+> +DW_AT_(declaration |location .*(DW_OP_addr|tls))/ && tag ~ /variable/ { declared[entry] = last_name }
-/^ +<[0-9a-f]+> +DW_AT_name / { last_name = $NF }
+/^ +<[0-9a-f]+> +DW_AT_name / { entry_of[current, last_name = $NF] = entry }
 /^@[^ ]+ = external [a-z_ ]*constant / { has_false_const += substr($1, 2) in is_global }
 /: warning: .*-Wreturn-type/ { lacks_return = 1 }
 
+function has_const_type(entry) {
+    return entry != "" && (entry in is_const || has_const_type(type_of[entry]))
+}
+
 END {
-    for (entry in declared)
-        for (type = entry; type != "" && declared[entry] in is_global; type = type_of[type])
-            has_false_const += type in is_const
+    for (entry in declared) has_false_const += declared[entry] in is_global && has_const_type(entry)
     current = "main"
     has_extension += !reported["I", current]
     if (lacks_return) report("u")
@@ -96,6 +98,7 @@ function lend(name,    depth) {
 
 /^  (__asm__|[^"]* asm )/ { report("a") }
 /^  %"/ { report("x") } # the next line removes a name that clang has put in quotes
+/ = \.DEFERRED_INIT / && split($0, parts, "\"") { has_false_const += has_const_type(entry_of[current, parts[2]]) }
 { gsub(/"([^"\\]|\\.)*"/, "0") }
 
 # Whatever the compiler builds in counts, unless it is named here.

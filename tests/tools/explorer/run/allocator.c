@@ -171,8 +171,8 @@ void *calloc(size_t count, size_t size)
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    if (alignment == 0 || (alignment & (alignment - 1)) != 0)
-        doubt_that("asks for an alignment that newer C libraries refuse", HERE_IN_PROGRAM);
+    if (alignment == 0 || (alignment & (alignment - 1)) != 0 || size % alignment != 0)
+        doubt_that("asks for an alignment or a size that some systems refuse", HERE_IN_PROGRAM);
     return allocate_unset(alignment, size, HERE_IN_PROGRAM);
 }
 
