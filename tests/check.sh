@@ -114,7 +114,7 @@ check_pool() {
     fi
     if [ -n "$suites${SUITE-}" ]; then
         build build_suites "$suites"
-        inspect_for_explorer '[cPI]' # the course's API passes structs by value, and is no program
+        inspect_for_explorer c # the course's API passes structs by value, so every pool would be doubted
         run_tests "$scratch/suites" || [ "${KEEP_GOING:-0}" != 0 ] || return 0
         # The test that was asked for has been found, so nothing more needs building.
         [ -z "${TEST-}" ] || [ -n "$loads" ] || [ "$(lines)" -eq "$earlier" ] || return 0

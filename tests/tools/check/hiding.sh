@@ -45,21 +45,21 @@ refuse_hiding() {
     return 1
 }
 
-# inspect_for_explorer [LETTERS]: refuses code that the explorer cannot run, and tells it which
-# functions it cannot see whole. LETTERS is a pattern for the kinds to leave out.
+# inspect_for_explorer [LETTER]: refuses code that the explorer cannot run, and tells it which
+# functions it cannot see whole. LETTER is a kind of them to leave out.
 inspect_for_explorer() {
     [ -n "$sections" ] || return 0
     refuse_assembly
     refuse_unseen_accesses
-    UNSEEN=$({
+    export UNSEEN="$PWD/$scratch/unseen"
+    {
         "$NM" --target=default -S --defined-only "$scratch/tested.o"
         for object in "$scratch"/modelled/*.o; do
             cat "$object.own"
             "$($CC -print-prog-name=readelf)" --debug-dump=info "$object" 2>/dev/null
             cat "$object.form"
         done
-    } | awk -f tests/tools/check/unseen.awk | grep -v "^${1-} ")
-    export UNSEEN
+    } | awk -f tests/tools/check/unseen.awk | sed "/^${1-} /d" >"$UNSEEN"
     if grep -qiE '\b(0x(fe|aa)+|254|170)[ul]*\b' "$scratch"/modelled/*.own; then export CODE_HAS_THE_FILL=1; fi
 }
 

@@ -186,8 +186,11 @@ int posix_memalign(void **address, size_t alignment, size_t size)
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0)
         return EINVAL;
     check_access(WRITE, address, sizeof *address, HERE_IN_PROGRAM);
-    *address = allocate_unset(alignment, size, HERE_IN_PROGRAM);
-    return *address == NULL ? ENOMEM : 0;
+    void *block = allocate_unset(alignment, size, HERE_IN_PROGRAM);
+    if (block == NULL)
+        return ENOMEM;
+    *address = block;
+    return 0;
 }
 
 size_t malloc_usable_size(void *address)

@@ -207,12 +207,11 @@ int launch_thread(thread *launched, pthread_t *id, const pthread_attr_t *attribu
     own->size_asked = 0;
     if (attributes != NULL)
         pthread_attr_getstacksize(attributes, &own->size_asked);
-    if (own->size_asked >= IMPOSSIBLE_STACK)
-        return EAGAIN;
-
     if (own->size_asked > LARGEST_STACK && run.is_program)
         add_doubt((doubt){.code = launched->started_at,
                           .what = "asks for a stack that a system may refuse"});
+    if (own->size_asked >= IMPOSSIBLE_STACK)
+        return EAGAIN;
 
     /* The explorer's frames are larger. stacks.c holds a thread to the size that was asked for. */
     size_t size = 3 * (own->size_asked > DEFAULT_STACK ? own->size_asked : DEFAULT_STACK);

@@ -84,6 +84,8 @@ static int format_into(char *to, size_t size, const char *format, va_list argume
     touch(WRITE, to, size > 0, &at);
     int length = size == TO_THE_END ? vsprintf(to, format, arguments)
                                     : vsnprintf(to, size, format, arguments);
+    if (length < 0)
+        doubt_call(at);
     size_t written = (size_t)length < size ? (size_t)length + 1 : size;
     check_access(WRITE, to, written, at);
     if (written > room)

@@ -122,15 +122,16 @@ CONVERTS(asctime, struct tm, char *, shared_text, (void)0)
 /* ---- Calls that fill in an object ---- */
 
 #define SETS(name, type) FORWARDED(int, name, (type * set), (set), WRITES(set))
+#define ENDS(name, type) FORWARDED(int, name, (type * set), (set), READS(set), WRITES(set))
 #define SETS_TO(name, type, value_type)                                                            \
     FORWARDED(int, name, (type * set, value_type value), (set, value), READS(set), WRITES(set))
 
 SETS(pthread_attr_init, pthread_attr_t)
-SETS(pthread_attr_destroy, pthread_attr_t)
+ENDS(pthread_attr_destroy, pthread_attr_t)
 SETS(pthread_mutexattr_init, pthread_mutexattr_t)
-SETS(pthread_mutexattr_destroy, pthread_mutexattr_t)
+ENDS(pthread_mutexattr_destroy, pthread_mutexattr_t)
 SETS(pthread_condattr_init, pthread_condattr_t)
-SETS(pthread_condattr_destroy, pthread_condattr_t)
+ENDS(pthread_condattr_destroy, pthread_condattr_t)
 SETS(fegetenv, fenv_t)
 SETS(sigemptyset, sigset_t)
 SETS(sigfillset, sigset_t)

@@ -2,8 +2,6 @@
  * explorer answers those calls in ThreadSanitizer's place. */
 #include "run.h"
 
-#define LARGEST_OBJECT 56 /* bytes, of a lock or a similar object */
-
 void check_address(operation op, uintptr_t address, size_t size, const hook_site *at)
 {
     run.last.last_seen = at->code;
@@ -27,23 +25,24 @@ void check_address(operation op, uintptr_t address, size_t size, const hook_site
         make_progress();
 }
 
+/* The model keeps their state elsewhere. Their own bytes hold a number, and then POISON. */
+static void watch_objects(uintptr_t address, size_t size, const hook_site *at)
+{
+    const uint32_t *word = (const uint32_t *)(address & -sizeof *word); /* NOLINT */
+    for (; (uintptr_t)word < address + size; word++)
+        if (*word == POISON * 0x01010101U || known_object(word) != NULL)
+            doubt_that("reads or makes a copy of a lock or a similar object", *at);
+}
+
 void check_access(operation op, const volatile void *address, size_t size, hook_site at)
 {
     if (me == NULL || size == 0)
         return;
     check_address(op, (uintptr_t)address, size, &at);
     watch_access(op, (uintptr_t)address, size, &at);
-}
-
-/* The model keeps their state elsewhere. Their own bytes hold a number, and then POISON. */
-static void watch_objects(uintptr_t address, size_t size, const hook_site *at)
-{
-    const uint32_t *word = (const uint32_t *)(address & -sizeof *word); /* NOLINT */
-    while (*word == POISON * 0x01010101U && address - (uintptr_t)word < LARGEST_OBJECT)
-        word--;
-    for (; (uintptr_t)word < address + size; word++)
-        if (known_object(word) != NULL)
-            doubt_that("reads or makes a copy of a lock or a similar object", *at);
+    if (op == READ && run.is_program &&
+        size > 1) /* the model itself reads an object's first byte */
+        watch_objects((uintptr_t)address, size, &at);
 }
 
 /* Under a lock, an access is never a step: a thread that keeps the rules cannot see it happen. */

@@ -1,33 +1,46 @@
 /* Functions that do something for which the compiler adds no call. check/unseen.awk lists them. */
 #include "run.h"
 
-#include <string.h>
+#include <ctype.h>
+#include <inttypes.h>
 
-#define MAX_LISTED 4096
-
-KEPT static struct listed {
+struct listed {
     char letter;
     uintptr_t start, size;
-} listed[MAX_LISTED];
-KEPT static int listed_count;
+};
 
-__attribute__((constructor)) static void read_list(void)
+/* A capital letter is no doubt. It says what the function returns. */
+KEPT static struct list {
+    struct listed *first, *end;
+} doubted, typed;
+
+__attribute__((constructor)) static void read_lists(void)
 {
     extern const char __start_tested_code[]; /* NOLINT: the linker's name */
-    char *rest = getenv("UNSEEN");
-    while (rest != NULL && *(rest += strspn(rest, "\n")) != '\0' && listed_count < MAX_LISTED) {
-        struct listed *added = &listed[listed_count++];
-        added->letter = *rest++;
-        added->start = (uintptr_t)__start_tested_code + strtoul(rest, &rest, 16);
-        added->size = strtoul(rest, &rest, 16);
+    const char *path = getenv("UNSEEN");
+    FILE *file = path != NULL ? fopen(path, "r") : NULL;
+    if (file == NULL)
+        return;
+    struct listed next;
+    size_t count = 0;
+    for (int c = getc(file); c != EOF; c = getc(file))
+        count += c == '\n';
+    rewind(file);
+    doubted.first = doubted.end = calloc(count + 1, sizeof next);
+    typed.first = typed.end = calloc(count + 1, sizeof next);
+    /* NOLINTNEXTLINE: our own script wrote the numbers */
+    while (fscanf(file, " %c %" SCNxPTR " %" SCNxPTR, &next.letter, &next.start, &next.size) == 3) {
+        next.start += (uintptr_t)__start_tested_code;
+        *(isupper(next.letter) ? &typed : &doubted)->end++ = next;
     }
+    fclose(file);
 }
 
 bool has_proper_start(const thread *t)
 {
     uintptr_t start = t->start != NULL ? (uintptr_t)t->start : (uintptr_t)t->start_c11;
     char returns = t->start != NULL ? 'P' : 'I'; /* a pointer, or an int */
-    for (const struct listed *each = listed; each < listed + listed_count; each++)
+    for (const struct listed *each = typed.first; each != typed.end; each++)
         if (each->start == start && each->letter == returns)
             return true;
     return false;
@@ -35,7 +48,7 @@ bool has_proper_start(const thread *t)
 
 void check_function(const hook_site *at, uintptr_t top)
 {
-    for (const struct listed *each = listed; each < listed + listed_count; each++) {
+    for (const struct listed *each = doubted.first; each != doubted.end; each++) {
         if ((uintptr_t)at->code - each->start >= each->size)
             continue;
         if (each->letter == 'a')

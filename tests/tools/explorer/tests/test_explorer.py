@@ -332,6 +332,26 @@ class Explorer(unittest.TestCase):
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("extension", make("explore", f"PROGRAM={program}", compiler)[1])
 
+    def test_bytes_that_differ_in_a_real_run(self):
+        named = 'struct { char name[8]; pthread_mutex_t m; } s = {"12345678"}; | '
+        huge = "pthread_attr_t h; pthread_attr_init(&h); pthread_attr_setstacksize(&h, -99);"
+        for said, main in (
+            ("copy of a lock", "LOCK(s.m); x = strlen(s.name);"),
+            (
+                "copy of a lock",
+                "LOCK(a); UNLOCK(a); pthread_mutex_destroy(&a); x = ((int *)&a)[2];",
+            ),
+            ("never set", "pthread_mutexattr_destroy(malloc(8));"),
+            ("may refuse", huge + "pthread_create(&t, &h, other, 0);"),
+            ("cannot see", 'snprintf(s.name, 8, "%lc", 0x20AC);'),
+        ):
+            with self.subTest(main):
+                self.assertIn(said, self.passes(named, main))
+
+    def test_thousands_of_functions(self):
+        many = "".join(f"int f{i}(void) {{ return 0; }}" for i in range(4200))
+        self.assertIn("every order", self.passes(many + " | ", "START(t); JOIN(t);"))
+
     def test_the_environment_follows_the_arguments(self):
         text = "int main(int count, char **words) { return words + count + 1 != environ; }"
         program = write({"p.c": PREAMBLE + text}, scratch()) / "p.c"
@@ -393,6 +413,16 @@ class Explorer(unittest.TestCase):
             ("Assertion", "\n#ifndef __SANITIZE_THREAD__\nassert(0);\n#endif", "other(0);"),
             ("did not give", "free(environ);", "other(0);"),
             ("written over", "LOCK(a);", "LOCK(a); UNLOCK(a); ((int *)&a)[4] = 0; other(0);"),
+            (
+                "written over",
+                "LOCK(a); while (!x) pthread_cond_wait(&c, &a); UNLOCK(a);",
+                beside % "LOCK(a); x = 1; pthread_cond_signal(&c); ((int *)&c)[9] = 0; UNLOCK(a);",
+            ),
+            (
+                "double free",
+                "",
+                "free(p = malloc(4)); posix_memalign((void *)&p, 8, -99); free(p);",
+            ),
             ("Deadlock", holds_output, beside % "LOCK(a); fflush(NULL); UNLOCK(a);"),
         ):
             with self.subTest(other + main):

@@ -19,13 +19,13 @@ static const size_t sizes[BARRIER + 1] = {
 };
 
 /* The bytes after the number hold POISON. */
-static bool is_intact(const object *found, const uint8_t *bytes)
+static void check_intact(const object *found, const uint8_t *bytes, hook_site at)
 {
     bool is_checked = !threads_are_real && world->now.is_program;
     for (size_t i = sizeof(uint32_t); is_checked && i < sizes[found->kind]; i++)
         if (bytes[i] != POISON)
-            return false;
-    return true;
+            misuse((step){.object = (object *)found, .at = at},
+                   "%m uses %o, which has been written over.");
 }
 
 object *known_object(const void *address)
@@ -124,8 +124,7 @@ object *object_at(object_kind kind, void *address, hook_site at)
     object *found = known_object(address);
     if (found == NULL || found->kind != kind)
         return adopt(kind, address, at);
-    if (!is_intact(found, address))
-        misuse((step){.object = found, .at = at}, "%m uses %o, which has been written over.");
+    check_intact(found, address, at);
     if (found->address == address)
         return found;
     object *copy = add_object(kind, address, at); /* as in glibc, it is a separate one */
@@ -139,6 +138,8 @@ object *object_at(object_kind kind, void *address, hook_site at)
 void use_object(const object *used, hook_site at)
 {
     check_access(READ, used->address, 1, at);
+    if (!used->destroyed)
+        check_intact(used, used->address, at);
 }
 
 /* A waiter still uses a condition variable or a barrier after it is woken. Only destroy waits for
