@@ -186,10 +186,10 @@ int posix_memalign(void **address, size_t alignment, size_t size)
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0)
         return EINVAL;
     check_access(WRITE, address, sizeof *address, HERE_IN_PROGRAM);
-    void *block = allocate_unset(alignment, size, HERE_IN_PROGRAM);
-    if (block == NULL)
+    void *given = allocate_unset(alignment, size, HERE_IN_PROGRAM);
+    if (given == NULL)
         return ENOMEM;
-    *address = block;
+    *address = given;
     return 0;
 }
 
