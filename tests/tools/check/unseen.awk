@@ -33,6 +33,12 @@ function report(letter,    lines) {
     if (!reported[letter, current]++) printf "%s", lines
 }
 
+# Lists the functions in which a thread may start.
+function report_type(returns_int, takes_a_pointer_at_most) {
+    if ((returns_pointer || returns_int) && (takes_a_pointer_at_most || current == "main"))
+        report(returns_pointer ? "P" : "I")
+}
+
 # ---- Local variables. One is "lent" if its address goes to code that could keep it. ----
 
 # clang numbers the variables that have the same name.
@@ -114,7 +120,7 @@ function lend(name,    depth) {
 /^__attribute__.*always_inline/ { has_extension = 1 } # also by the C library's macro
 is_gimple && /^[^ ;].* \(.*\)$/ {
     returns_pointer = /^[^(]*\*/
-    if (returns_pointer || /^int [^ *]+ \(/) report(returns_pointer ? "P" : "I")
+    report_type(/^int [^ *]+ \(/, /^[^(]*\(([^,]*\*[^,]*)?\)$/)
     is_void = /^void [^ *]+ \(/
     may_return_address = !/^(unsigned |signed )?(void|_Bool|char|int|double|float) [^ *]+ \(/
 }
@@ -158,7 +164,7 @@ is_gimple && /^  / {
     match($0, /@[^(]*/)
     current = substr($0, RSTART + 1, RLENGTH - 1)
     returns_pointer = /^[^@]*(\*|ptr)/
-    if (returns_pointer || / i32 @/) report(returns_pointer ? "P" : "I")
+    report_type(/ i32 @/, /@[^(]*\(([^,(]*(\*|ptr )[^,(]*)?\) /)
     may_return_address = /^[^@]*(\*|ptr|i64|[[{])|sret\(/
 }
 

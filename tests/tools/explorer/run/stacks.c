@@ -85,7 +85,7 @@ void check_others_stack(operation op, uintptr_t address, thread *owner, const ho
 {
     if (owner->ended)
         fail_on_stack(op, owner, at, "%m %s the stack of %t, which has ended.");
-    if (address % STACK_SLOT == (uintptr_t)&errno % STACK_SLOT)
+    if ((address - (uintptr_t)&errno) % STACK_SLOT < sizeof errno)
         doubt_that("uses the errno of another thread, which the C library sets unseen", *at);
     uintptr_t frame = (uintptr_t)owner->next.at.frame;
     if (address < frame && owner_of_stack(frame) == owner && !outlasts_its_return(owner))

@@ -334,6 +334,7 @@ class Explorer(unittest.TestCase):
 
     def test_bytes_that_differ_in_a_real_run(self):
         named = 'struct { char name[8]; pthread_mutex_t m; } s = {"12345678"}; | '
+        named += "if (p) x = ((char *)p)[1];"
         huge = "pthread_attr_t h; pthread_attr_init(&h); pthread_attr_setstacksize(&h, -99);"
         for said, main in (
             ("copy of a lock", "LOCK(s.m); x = strlen(s.name);"),
@@ -342,6 +343,7 @@ class Explorer(unittest.TestCase):
                 "LOCK(a); UNLOCK(a); pthread_mutex_destroy(&a); x = ((int *)&a)[2];",
             ),
             ("never set", "pthread_mutexattr_destroy(malloc(8));"),
+            ("errno", "p = &errno; START(t); JOIN(t);"),
             ("may refuse", huge + "pthread_create(&t, &h, other, 0);"),
             ("cannot see", 'snprintf(s.name, 8, "%lc", 0x20AC);'),
         ):
@@ -601,6 +603,11 @@ class Explorer(unittest.TestCase):
                 ("extension", "void *memmove(void *q, const void *r, size_t k) { return q; } | "),
                 ("extension", "#if 0\n__has_feature(thread_sanitizer)\n#endif"),
                 ("wrong type", "void f() {} | pthread_t v; pthread_create(&v, 0, (void *)f, 0);"),
+                (
+                    "wrong type",
+                    "void *f(void *q, long k) { return q; } | pthread_t v;"
+                    "pthread_create(&v, 0, (void *)f, 0);",
+                ),
                 ("const variable", "_Thread_local const volatile int k = 1; | assert(k);"),
                 ("not aligned", "long z[2] = {0}; *(atomic_int *)((char *)z + 1) = 1;"),
                 ("before it sets", "int f(void) { if (x) return 1; } | f();"),
