@@ -22,9 +22,10 @@ compile_tested() {
     esac && $CC $FLAGS "$@" -w -E "$source" | awk -v whole="$object.i" '
         /^# [0-9]+ "/ {
             is_own = !/"[ 12]* 3[ 4]*$/
-            # __has_feature(thread_sanitizer) is gone by now, so look in the file itself.
+            # A question about our build, such as #ifdef __PIC__, is gone by now, so look in the file.
             if (is_own && split($0, quoted, "\"") == 3 && quoted[2] ~ /\.[ch]$/)
-                while ((getline line <quoted[2]) > 0) if (line ~ /\( *thread_sanitizer/) print "|" line
+                while ((getline line <quoted[2]) > 0)
+                    if (line ~ /\( *thread_sanitizer|__(PI[CE]|pi[ce])__/) print "|" line
             next
         }
         { print >whole }

@@ -13,8 +13,9 @@ BEGIN {
 
 /^[0-9a-f]+ [0-9a-f]+ [A-Za-z] / {
     sub(/\.[0-9]+$/, "", $4) # a function's static variable has a number
-    # The system's libraries would use it too.
-    has_extension += $4 ~ /^((m|c|re)alloc|free|mem(cpy|move|set|cmp)|strlen|abort|std(in|out|err)|pthread_.*)$/
+    # The system's libraries would use it too, or the compiler would not.
+    has_extension += $4 ~ /^((m|c|re)alloc|free|mem(p?cpy|move|set|cmp)|b(zero|copy|cmp)|abort|pthread_.*)$/
+    has_extension += $4 ~ /^(st[rp]n?(cpy|cat|cmp|len)|sn?printf|std(in|out|err))$/
     if ($3 ~ /[tTW]/) places[$4] = places[$4] "? " $1 " " $2 "\n"
     else if ($3 !~ /[rR]/) is_global[$4] = 1
     next
@@ -22,7 +23,7 @@ BEGIN {
 
 /^\|/ {
     gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
-    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag|__libc_)|thread_sanitizer|#pragma|->_(IO_|flags)|\[ *\[/
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag|__libc_|_(Bit|Ext)Int|__PI[CE]__|__pi[ce]__)|thread_sanitizer|#pragma|->_(IO_|flags)|\[ *\[/
     next
 }
 

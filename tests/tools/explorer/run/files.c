@@ -21,6 +21,16 @@ static void read_beside(const char *text, size_t most, uintptr_t to, size_t *roo
         *room = (uintptr_t)text - to;
 }
 
+/* Passes the flags, the width, the precision and the length, which must come in that order. */
+static const char *skip_to_conversion(const char *c)
+{
+    c += strspn(c, "-+ #'0");
+    c += *c == '*' ? 1 : strspn(c, "0123456789");
+    if (*c == '.')
+        c += c[1] == '*' ? 2 : 1 + strspn(c + 1, "0123456789");
+    return c + strspn(c, "hlLjzt");
+}
+
 /* Follows the format's arguments, to read each string among them. Returns the room at `to`. */
 static size_t read_arguments(const char *format, va_list given, const char *to, hook_site at)
 {
@@ -30,7 +40,7 @@ static size_t read_arguments(const char *format, va_list given, const char *to, 
     read_beside(format, TO_THE_END, (uintptr_t)to, &room, at);
     for (const char *c = strchr(format, '%'); c != NULL; c = strchr(c + 1, '%')) {
         size_t most = TO_THE_END;
-        for (c++; *c != '\0' && strchr("-+ #'0123456789.*hlLjzt", *c) != NULL; c++) {
+        for (const char *conversion = skip_to_conversion(++c); c < conversion; c++) {
             int number = *c == '*' ? va_arg(arguments, int) : atoi(c);
             if (*c == '.' || c[-1] == '.') /* a dot alone means 0 */
                 most = number >= 0 ? (size_t)number : TO_THE_END;

@@ -344,6 +344,8 @@ class Explorer(unittest.TestCase):
             ),
             ("never set", "pthread_mutexattr_destroy(malloc(8));"),
             ("errno", "p = &errno; START(t); JOIN(t);"),
+            ("cannot see", 'printf("%.4-s", "a");'),
+            ("extension", "\n#ifdef __PIC__\n#endif"),
             ("may refuse", huge + "pthread_create(&t, &h, other, 0);"),
             ("cannot see", 'snprintf(s.name, 8, "%lc", 0x20AC);'),
         ):
@@ -424,6 +426,11 @@ class Explorer(unittest.TestCase):
                 "double free",
                 "",
                 "free(p = malloc(4)); posix_memalign((void *)&p, 8, -99); free(p);",
+            ),
+            (
+                "Data race|written over",
+                "sem_t s; | LOCK(a); sem_post(&s); UNLOCK(a);",
+                "sem_init(&s, 0, 0);" + beside % "sem_wait(&s); ((int *)&a)[2] = 0;",
             ),
             ("Deadlock", holds_output, beside % "LOCK(a); fflush(NULL); UNLOCK(a);"),
         ):
@@ -598,6 +605,7 @@ class Explorer(unittest.TestCase):
                 ("alignment", "free(aligned_alloc(24, 48));"),
                 ("alignment", "free(aligned_alloc(64, 4));"),
                 ("extension", "FILE *stdin = 0; | "),
+                ("extension", "int strcmp(const char *q, const char *r) { return 0; } | "),
                 ("const variable|never set", "const int k; if (x || *&k) sched_yield();"),
                 ("extension", "extern char __libc_single_threaded; | "),
                 ("extension", "void *memmove(void *q, const void *r, size_t k) { return q; } | "),

@@ -125,6 +125,9 @@ object *object_at(object_kind kind, void *address, hook_site at)
     if (found == NULL || found->kind != kind)
         return adopt(kind, address, at);
     check_intact(found, address, at);
+    if (!threads_are_real && world->now.is_program &&
+        kind != ONCE) /* a stray write races with it */
+        check_access(LOAD, (char *)address + 1, sizes[kind] - 1, at);
     if (found->address == address)
         return found;
     object *copy = add_object(kind, address, at); /* as in glibc, it is a separate one */
