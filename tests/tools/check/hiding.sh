@@ -12,14 +12,23 @@ compile_tested() {
     [ -n "$sections" ] || { $CC $FLAGS "$@" -c "$source" -o "$object"; return; }
     printf '%s\n' "$source" >"$object.name"
     : >"$object.form" && : >"$object.i"
+    expand_macros "$@"
     case $cc_version in
     *clang*)
         $CC $FLAGS "$@" -c "$source" -o "$object" && $CC $FLAGS "$@" -fno-discard-value-names \
             -Wno-everything -Wreturn-type -fno-caret-diagnostics \
             -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o - >"$object.form" 2>&1
         ;;
-    *) $CC $FLAGS "$@" -fdump-tree-ssa="$object.form" -c "$source" -o "$object" ;;
-    esac && $CC $FLAGS "$@" -w -E "$source" | awk -v whole="$object.i" '
+    *)
+        # gcc checks a struct's last array only on request. Older code writes [1] or [0] there for [].
+        grep -qzE '\[ *[01] *\] *;[|[:space:]]*\}' "$object.own" || set -- "$@" -fsanitize=bounds-strict
+        $CC $FLAGS "$@" -fdump-tree-ssa="$object.form" -c "$source" -o "$object"
+        ;;
+    esac
+}
+
+expand_macros() {
+    $CC $FLAGS "$@" -E "$source" 2>/dev/null | awk -v whole="$object.i" '
         /^# [0-9]+ "/ {
             is_own = !/"[ 12]* 3[ 4]*$/
             # A question about our build, such as #ifdef __PIC__, is gone by now, so look in the file.

@@ -946,6 +946,10 @@ class Explorer(unittest.TestCase):
             "stack of other-1, which has ended", "int z; p = &z;", "START(t); JOIN(t); *p = 1;"
         )
         self.fails("index 3", "", "int few[3]; for (x = 0; x <= 3; x++) few[x] = 0; return few[0];")
+        last = "struct {\nint n, few[%d];\n} *s = calloc(9, sizeof *s); x = 3; s->few[x] = 0;"
+        for compiler in ("CC=gcc", "CC=clang"):
+            self.fails("index 3", "", last % 3, compiler)
+            self.passes("", last % 1, compiler)
 
     def test_a_program_may_end_without_joining(self):
         self.passes("for (;;) sleep(1);", "START(t);", "DELAYS=2")
