@@ -114,6 +114,11 @@ class Explorer(unittest.TestCase):
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("every order", self.passes(other, main % counts_waiters, compiler))
 
+    def test_a_thread_may_start_before_its_id_is_stored(self):
+        checks = "LOCK(a); assert(pthread_equal(t, pthread_self())); UNLOCK(a);"
+        self.fails("Data race", checks, "START(t); JOIN(t);")
+        self.passes(checks, "LOCK(a); START(t); UNLOCK(a); JOIN(t);")
+
     def test_either_waiter_may_be_woken(self):
         self.fails(
             "wakes other-2",
@@ -227,6 +232,7 @@ class Explorer(unittest.TestCase):
         returns = "char *f(int i, char j) { char s[9] = {0}, *q = s; return q; }"
         returns += "void g(char *q) { char cover[99] = {0}; y = *q + cover[x]; }"
         covers = "void g(int *q) { int big[9] = {0}; y = *q + big[x]; } void f(void) { int z = 1;"
+        rwlock = "pthread_rwlock_t r = PTHREAD_RWLOCK_INITIALIZER; | "
         jumps = "if (!setjmp(j)) longjmp(j, 1);"
         mapped = "#include <sys/mman.h>\n | p = mmap(0, 8192, %s, MAP_PRIVATE + MAP_ANON, -1, 0);"
         for said, other, main in (
@@ -242,7 +248,7 @@ class Explorer(unittest.TestCase):
             ("unmaps a part", mapped % "PROT_WRITE" + "munmap(p, 4096);", both),
             ("nearly fills", "_Thread_local char own[99000]; | own[0] = 1;", small),
             ("unjoined", 'puts("done");', "START(t);"),
-            ("locks again", "pthread_rwlock_t r; | " + "pthread_rwlock_rdlock(&r);" * 2, both),
+            ("locks again", rwlock + "pthread_rwlock_rdlock(&r);" * 2, both),
             (
                 "copy of a lock",
                 "b = a; LOCK(a); UNLOCK(a); a = b;",
@@ -264,6 +270,10 @@ class Explorer(unittest.TestCase):
             ("old address", "y = p == &x;", "p = malloc(4); free(p);" + both),
             ("old address or thread id", "", both + "y = t == pthread_self();"),
             ("calls _?setjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
+            ("locks again", rwlock + "pthread_rwlock_wrlock(&r);" * 2, both),
+            ("never initialised", "", "pthread_mutex_lock(calloc(1, sizeof a));"),
+            ("not destroyed", "", "pthread_mutex_init(&a, 0); pthread_mutex_init(&a, 0);"),
+            ("calls rand", "rand();", both),
             ("calls atexit", "void f(void) {} | atexit(f);", both),
             (
                 "calls pthread_spin_trylock",
@@ -654,7 +664,7 @@ class Explorer(unittest.TestCase):
         main = "pthread_attr_t s; pthread_attr_init(&s); pthread_attr_setstacksize(&s, 1 << 17);"
         main += "pthread_create(&t, &s, other, 0); JOIN(t);"
         self.fails("overflows its stack of 131072", "char big[1 << 17]; big[x] = 1;", main)
-        self.assertIn("every order", self.passes("char big[1 << 16]; big[x] = 1;", main))
+        self.assertRegex(self.passes("char big[1 << 16]; big[x] = 1;", main), SEEN_WHOLE)
         aligned = "_Thread_local _Alignas(1 << 14) int own; | char big[1 << 16]; big[own] = 1;"
         self.assertIn("nearly fills", self.passes(aligned, main))
 

@@ -30,10 +30,10 @@ static bool may_read(const thread *reader)
 static int take(step next, time_limit limit)
 {
     object *lock = next.object;
+    if (holds(me, lock) && limit.kind != NO_WAITING)
+        doubt_that("locks again what it holds, which can block for ever", next.at);
     if (lock->holder == me && limit.kind != NO_WAITING)
         return EDEADLK;
-    if (holds(me, lock) && limit.kind != NO_WAITING)
-        doubt_that("locks again what it holds, and a waiting writer could block that", next.at);
     if (limit.kind != NO_LIMIT)
         ask_for_steps(UNLOCKS);
     if (lock->type == WRITERS_FIRST && next.op == LOCK) /* merely waiting has an effect */

@@ -105,12 +105,13 @@ int create_thread(pthread_t *id, const pthread_attr_t *attributes, thread plan, 
         leave_model();
         return EAGAIN;
     }
-    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0, at);
     check_access(WRITE, id, sizeof *id, at);
     thread *t = add_thread(plan);
     give_order(&t->news);
-    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0,
-                 at); /* glibc still uses them */
+    /* The thread may start while the attributes are in use. Only C11 sets the id before that. */
+    check_access(READ, attributes, attributes != NULL ? sizeof *attributes : 0, at);
+    if (plan.start != NULL)
+        check_access(WRITE, id, sizeof *id, at);
     leave_model();
 
     int error = launch_thread(t, id, attributes);
