@@ -66,7 +66,7 @@ inspect_for_explorer() {
         "$NM" --target=default -S --defined-only "$scratch/tested.o"
         for object in "$scratch"/modelled/*.o; do
             cat "$object.own"
-            "$($CC -print-prog-name=readelf)" --debug-dump=info "$object" 2>/dev/null
+            "$READELF" --debug-dump=info "$object" 2>/dev/null
             cat "$object.form"
         done
     } | awk -f tests/tools/check/unseen.awk | sed "/^${1-} /d" >"$UNSEEN"
