@@ -168,7 +168,6 @@ extern int runs_begun;
 bool may_be_spurious(void);
 void note_spurious_event(void);
 void note_step_of_retry(operation op);
-bool repeats_spurious_event(void);
 void end_retry(bool is_blocked); /* when the thread's turn is over */
 
 /* fibers.c */

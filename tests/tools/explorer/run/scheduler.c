@@ -84,11 +84,7 @@ static void note_departure(const choice *made, int option)
 int choose(question asked, thread *const *about, int count)
 {
     bool is_spurious = asked == WHETHER_TO_WAKE || asked == WHETHER_TO_SWAP;
-    if (is_spurious && repeats_spurious_event()) {
-        observe(1);
-        return 1;
-    }
-    if (count == 1 || (is_spurious && !may_be_spurious()) || world->now.in_bulk ||
+    if ((is_spurious && !may_be_spurious()) || count == 1 || world->now.in_bulk ||
         world->now.no_delays || ends_as != FINISHED)
         return 0;
     if (world->now.one_delay && run.last.departure_count > 0)

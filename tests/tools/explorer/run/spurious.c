@@ -13,11 +13,6 @@ static struct {
     uint64_t other_steps; /* than those of a wait, or on memory */
 } retry;
 
-bool may_be_spurious(void)
-{
-    return !has_happened;
-}
-
 void note_spurious_event(void)
 {
     has_happened = true;
@@ -39,16 +34,17 @@ void end_retry(bool is_blocked)
     retry.code = NULL;
 }
 
-bool repeats_spurious_event(void)
+bool may_be_spurious(void)
 {
     if (retry.code == NULL || retry.code != me->next.at.code)
-        return false;
+        return !has_happened;
     uint64_t stack = hash_of_stack();
     uint64_t state = mix(mix(stack, take_written_values()), calls_in_a_row + retry.other_steps);
     if (retry.is_repeated) {
         end_retry(state != retry.state || stack == 0);
         return false;
     }
+    retry.code = NULL; /* the test goes on only in the schedule that repeats the event */
     retry.state = state;
     return retry.is_repeated = true;
 }

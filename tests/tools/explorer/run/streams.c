@@ -40,7 +40,8 @@ void use_file(int file, hook_site at)
 
 /* ---- A stream's own lock is modelled from the first flockfile on ---- */
 
-static struct {
+/* Not in .bss, where a lock counts as never initialised. */
+__attribute__((section(".data"))) static struct {
     FILE *file;
     pthread_mutex_t lock;
 } locked[MAX_LOCKED];

@@ -110,6 +110,8 @@ class Explorer(unittest.TestCase):
         twice = "for (int i = 0; i < 2; i++) if (atomic_compare_exchange_weak(&n, &x, 1)) return 0;"
         self.fails("Exit status", "", twice + "return 1;")
         self.assertIn("made strong", self.passes("", twice + "return 1;", "CC=clang"))
+        claim = "int claim(void) { int e = 0; return atomic_compare_exchange_weak(&n, &e, 1); } | "
+        self.fails("Assertion", claim, "x = claim(); y = claim(); assert(x || !y);")
         counts_waiters = f"while (!x) {{ y++; int e = {wait} y -= !e; }}"
         for compiler in ("CC=gcc", "CC=clang"):
             self.assertIn("every order", self.passes(other, main % counts_waiters, compiler))
@@ -273,6 +275,7 @@ class Explorer(unittest.TestCase):
             ("locks again", rwlock + "pthread_rwlock_wrlock(&r);" * 2, both),
             ("never initialised", "", "pthread_mutex_lock(calloc(1, sizeof a));"),
             ("not destroyed", "", "pthread_mutex_init(&a, 0); pthread_mutex_init(&a, 0);"),
+            ("calls flockfile", "flockfile(stdout); funlockfile(stdout);", both),
             ("calls rand", "rand();", both),
             ("calls atexit", "void f(void) {} | atexit(f);", both),
             (
@@ -336,6 +339,14 @@ class Explorer(unittest.TestCase):
 
     def test_a_pool_that_has_assembly(self):
         self.assertIn("has assembly code", make("explore", "STEP=final", "TEST=one_task")[1])
+
+    def test_a_pools_test_may_lock_a_stream(self):
+        text = (
+            PREAMBLE
+            + '#include "tasks.h"\nTEST(f, "", "") { flockfile(stdin); funlockfile(stdin); }'
+        )
+        status, output = make("explore", "STEP=01", f"SUITE={write({'s.c': text}, scratch())}/s.c")
+        self.assertEqual(status, 0, output)
 
     def test_a_main_that_returns_nothing(self):
         program = write({"p.c": PREAMBLE + "void\nmain(void) { exit(0); }\n"}, scratch()) / "p.c"
