@@ -235,6 +235,7 @@ class Explorer(unittest.TestCase):
         returns += "void g(char *q) { char cover[99] = {0}; y = *q + cover[x]; }"
         covers = "void g(int *q) { int big[9] = {0}; y = *q + big[x]; } void f(void) { int z = 1;"
         rwlock = "pthread_rwlock_t r = PTHREAD_RWLOCK_INITIALIZER; | "
+        reads = "pthread_rwlock_rdlock(&r);"
         jumps = "if (!setjmp(j)) longjmp(j, 1);"
         mapped = "#include <sys/mman.h>\n | p = mmap(0, 8192, %s, MAP_PRIVATE + MAP_ANON, -1, 0);"
         for said, other, main in (
@@ -250,7 +251,7 @@ class Explorer(unittest.TestCase):
             ("unmaps a part", mapped % "PROT_WRITE" + "munmap(p, 4096);", both),
             ("nearly fills", "_Thread_local char own[99000]; | own[0] = 1;", small),
             ("unjoined", 'puts("done");', "START(t);"),
-            ("locks again", rwlock + "pthread_rwlock_rdlock(&r);" * 2, both),
+            ("locks again", rwlock + reads * 2, both),
             (
                 "copy of a lock",
                 "b = a; LOCK(a); UNLOCK(a); a = b;",
@@ -273,6 +274,7 @@ class Explorer(unittest.TestCase):
             ("old address or thread id", "", both + "y = t == pthread_self();"),
             ("calls _?setjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
             ("locks again", rwlock + "pthread_rwlock_wrlock(&r);" * 2, both),
+            ("another reader", rwlock + reads, reads + both),
             ("never initialised", "", "pthread_mutex_lock(calloc(1, sizeof a));"),
             ("not destroyed", "", "pthread_mutex_init(&a, 0); pthread_mutex_init(&a, 0);"),
             ("calls flockfile", "flockfile(stdout); funlockfile(stdout);", both),

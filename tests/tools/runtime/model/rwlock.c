@@ -48,8 +48,8 @@ static int take(step next, time_limit limit)
         if (next.op == LOCK) {
             lock->holder = me;
             take_order(&lock->released_by_readers);
-        } else {
-            lock->count++;
+        } else if (lock->count++ > 0 && world->now.is_program) {
+            doubt_that("joins another reader, and a waiting writer could block that", next.at);
         }
     }
     record(next);
