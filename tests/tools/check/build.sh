@@ -49,6 +49,7 @@ prepare_for_explorer() {
     # A variable that was given no value must not pass for one that was.
     for_tests="$for_tests -fno-zero-initialized-in-bss"
     modelled="$modelled -fno-zero-initialized-in-bss -fno-function-sections"
+    modelled="$modelled -UTOOL_explore" # the code must be what a real build compiles
     modelled="$modelled -fno-pie" # a table of constant pointers is then read-only
     if $CC -ftrivial-auto-var-init=pattern -E - </dev/null >/dev/null 2>&1; then
         modelled="$modelled -ftrivial-auto-var-init=pattern"

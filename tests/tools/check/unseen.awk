@@ -23,7 +23,7 @@ BEGIN {
 
 /^\|/ {
     gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
-    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag|__libc_|_(Bit|Ext)Int|__PI[CE]__|__pi[ce]__)|thread_sanitizer|#pragma|->_(IO_|flags)|\[ *\[/
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag|__(libc|llvm)_|__SSP|_(Bit|Ext)Int|__PI[CE]__|__pi[ce]__)|thread_sanitizer|#pragma|[.>] *_(IO_|flags)|\[ *\[/
     next
 }
 

@@ -95,6 +95,10 @@ static int initial_type(object_kind kind, const void *address)
 static object *adopt(object_kind kind, void *address, hook_site at)
 {
     check_access(READ, address, sizes[kind], at);
+    FOR_EACH_THREAD (t)
+        for (int i = 0; i < t->locks_held; i++)
+            if (world->held[NUMBER_OF(t)][i]->address == address)
+                doubt_that("uses a lock that was written over while a thread held it", at);
     int type = initial_type(kind, address);
     /* Zeroed memory happens to work on Linux. A program may rely on that, but the code under a test
      * may not. */
