@@ -34,7 +34,8 @@ expand_macros() {
             # A question about our build, such as #ifdef __PIC__, is gone by now, so look in the file.
             if (is_own && split($0, quoted, "\"") == 3 && quoted[2] ~ /\.[ch]$/)
                 while ((getline line <quoted[2]) > 0)
-                    if (line ~ /\( *thread_sanitizer|__SSP|__(PI[CE]|pi[ce])__/) print "|" line
+                    if (line ~ /\( *[a-z_]+_sanitizer|__SSP|__(PI[CE]|pi[ce])__|def(ined)?[ (]+register/)
+                        print "|__asks_about_the_build"
             next
         }
         { print >whole }

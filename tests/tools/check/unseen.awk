@@ -23,7 +23,7 @@ BEGIN {
 
 /^\|/ {
     gsub(/__attribute__ *\(\( *(unused|noreturn|noinline) *\)\)/, "")
-    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag|__(libc|llvm)_|__SSP|_(Bit|Ext)Int|__PI[CE]__|__pi[ce]__)|thread_sanitizer|#pragma|[.>] *_(IO_|flags)|\[ *\[/
+    has_extension += /[^a-zA-Z0-9_](__attribute|__asm|asm[^a-zA-Z0-9_]|__real|__imag|__(libc|llvm)_|_(Bit|Ext)Int|__asks_about_the_build)|#pragma|[.>] *_(IO_|flags)|\[ *\[/
     next
 }
 
@@ -82,7 +82,7 @@ END {
 }
 
 function keeps_no_address(callee) {
-    if (callee ~ /_[0-9]+(\(D\))?$/ && callee !~ /^__(atomic|sync)_/) return 0 # gcc's name for a pointer to a function
+    if (callee ~ /_[0-9]+(\(D\))?$/ && callee !~ /^__(atomic|sync)_[a-z_]*[0-9]+$/) return 0 # gcc's name for a pointer to a function
     return !(callee in places) && callee !~ /^__builtin_.*(chr|str|cpy|cat|move|set)$/ &&
         callee ~ /^(__|llvm\.|pthread_(.*attr|join|cond|mutex)|thrd_join|sem_|clock_|nanosleep)|(printf|scanf|puts|str(len|n?cmp)|memcmp)$/
 }

@@ -121,6 +121,10 @@ class Explorer(unittest.TestCase):
         self.fails("Data race", checks, "START(t); JOIN(t);")
         self.passes(checks, "LOCK(a); START(t); UNLOCK(a); JOIN(t);")
 
+    def test_a_recursive_c11_mutex_must_be_held(self):
+        main = "mtx_t m; mtx_init(&m, mtx_recursive); mtx_unlock(&m);"
+        self.fails("does not hold", "#include <threads.h>\n | ", main)
+
     def test_either_waiter_may_be_woken(self):
         self.fails(
             "wakes other-2",
@@ -328,6 +332,12 @@ class Explorer(unittest.TestCase):
             ("cannot see", 'y = strtol("0x", 0, 0);', both),
             ("prints NULL", 'printf("a%s", (char *)p);', both),
             ("extension", "y = !(*stdout)._IO_write_ptr;", both),
+            ("extension", "\n#ifdef register\n#endif", both),
+            (
+                "inner block",
+                "void f(int *q) {} void (*__sync_f)(int *) = f; | { int z; __sync_f(&z); }",
+                both,
+            ),
             ("extension", "int __llvm_gcov_n; | ", both),
             ("extension", "\n#ifdef __SSP_STRONG__\n#endif", both),
             ("calls rand", "\n#ifndef TOOL_explore\nrand();\n#endif", both),
@@ -635,7 +645,7 @@ class Explorer(unittest.TestCase):
                 ("const variable|never set", "const int k; if (x || *&k) sched_yield();"),
                 ("extension", "extern char __libc_single_threaded; | "),
                 ("extension", "void *memmove(void *q, const void *r, size_t k) { return q; } | "),
-                ("extension", "#if 0\n__has_feature(thread_sanitizer)\n#endif"),
+                ("extension", "#if 0\n__has_feature(coverage_sanitizer)\n#endif"),
                 ("wrong type", "void f() {} | pthread_t v; pthread_create(&v, 0, (void *)f, 0);"),
                 (
                     "wrong type",

@@ -21,6 +21,16 @@ static int result(int error)
     }
 }
 
+/* Unlike POSIX, C11 promises no error for a recursive mutex that the caller does not hold. */
+static int result_of_unlocking(int error, hook_site at)
+{
+    if (error == EPERM) {
+        enter_model();
+        misuse((step){.at = at}, "%m unlocks or waits with a mutex that it does not hold.");
+    }
+    return result(error);
+}
+
 MODELLED(int, thrd_create, (thrd_t * id, thrd_start_t start, void *arg))
 {
     return result(create_thread(id, NULL, (thread){.start_c11 = start, .arg = arg}, CALLER));
@@ -89,7 +99,7 @@ MODELLED(int, mtx_timedlock, (pthread_mutex_t * mutex, const struct timespec *en
 
 MODELLED(int, mtx_unlock, (pthread_mutex_t * mutex))
 {
-    return result(unlock_mutex(mutex, CALLER));
+    return result_of_unlocking(unlock_mutex(mutex, CALLER), CALLER);
 }
 
 MODELLED(int, cnd_init, (pthread_cond_t * cond))
@@ -118,13 +128,13 @@ MODELLED(int, cnd_broadcast, (pthread_cond_t * cond))
 
 MODELLED(int, cnd_wait, (pthread_cond_t * cond, pthread_mutex_t *mutex))
 {
-    return result(wait_on(cond, mutex, NULL, CALLER));
+    return result_of_unlocking(wait_on(cond, mutex, NULL, CALLER), CALLER);
 }
 
 MODELLED(int, cnd_timedwait,
          (pthread_cond_t * cond, pthread_mutex_t *mutex, const struct timespec *end))
 {
-    return result(wait_on(cond, mutex, end, CALLER));
+    return result_of_unlocking(wait_on(cond, mutex, end, CALLER), CALLER);
 }
 
 MODELLED(void, call_once, (pthread_once_t * once, void (*function)(void)))
