@@ -279,7 +279,6 @@ class Explorer(unittest.TestCase):
             ("calls _?setjmp", "#include <setjmp.h>\njmp_buf j; | " + jumps, both),
             ("locks again", rwlock + "pthread_rwlock_wrlock(&r);" * 2, both),
             ("another reader", rwlock + reads, reads + both),
-            ("never initialised", "", "pthread_mutex_lock(calloc(1, sizeof a));"),
             ("not destroyed", "", "pthread_mutex_init(&a, 0); pthread_mutex_init(&a, 0);"),
             ("calls flockfile", "flockfile(stdout); funlockfile(stdout);", both),
             ("calls atexit", "void f(void) {} | atexit(f);", both),

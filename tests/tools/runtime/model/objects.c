@@ -102,7 +102,7 @@ static object *adopt(object_kind kind, void *address, hook_site at)
     int type = initial_type(kind, address);
     /* Zeroed memory happens to work on Linux. A program may rely on that, but the code under a test
      * may not. */
-    bool only_zeroed = kind != ONCE && was_never_written(address);
+    bool only_zeroed = !world->now.is_program && kind != ONCE && was_never_written(address);
     /* Until now a copy of it looked unused, so this must race with a copy. Every use reads byte 0.
      */
     size_t size = kind == ONCE ? sizeof(pthread_once_t) : sizes[kind];
@@ -113,9 +113,7 @@ static object *adopt(object_kind kind, void *address, hook_site at)
     if (type < 0)
         misuse((step){.object = adopted, .at = at},
                "%m uses %o, which is destroyed, freed or not initialised.");
-    if (only_zeroed && world->now.is_program)
-        doubt_that("uses a zeroed lock or similar object that was never initialised", at);
-    else if (only_zeroed)
+    if (only_zeroed)
         misuse((step){.object = adopted, .at = at},
                "%m uses %o, which was never initialised.\n"
                "Call its init function once, or give it a PTHREAD_..._INITIALIZER.");
