@@ -73,8 +73,7 @@ begin_build() {
     for_tools=-fno-omit-frame-pointer for_tests=-fno-omit-frame-pointer
     modelled='-fno-omit-frame-pointer -U_FORTIFY_SOURCE'
     link_flags='' sections='' for_macos=''
-    OBJCOPY=$($CC -print-prog-name=objcopy) # a cross compiler has its own, with the others beside it
-    NM=${OBJCOPY%objcopy}nm READELF=${OBJCOPY%objcopy}readelf OBJDUMP=${OBJCOPY%objcopy}objdump
+    NM=$($CC -print-prog-name=nm) OBJCOPY=$($CC -print-prog-name=objcopy)
     case $1 in
     tsan) FLAGS="$FLAGS -fsanitize=thread" ;;
     asan) FLAGS="$FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all" ;;

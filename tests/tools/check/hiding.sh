@@ -67,7 +67,7 @@ inspect_for_explorer() {
         "$NM" --target=default -S --defined-only "$scratch/tested.o"
         for object in "$scratch"/modelled/*.o; do
             cat "$object.own"
-            "$READELF" --debug-dump=info "$object" 2>/dev/null
+            "$($CC -print-prog-name=readelf)" --debug-dump=info "$object" 2>/dev/null
             cat "$object.form"
         done
     } | awk -f tests/tools/check/unseen.awk | sed "/^${1-} /d" >"$UNSEEN"

@@ -58,7 +58,7 @@ link_to_model() {
 
 # Atomics have all become calls by now, so such an instruction was written by hand.
 refuse_assembly() {
-    "$OBJDUMP" -d --no-show-raw-insn "$scratch/tested.o" |
+    "$($CC -print-prog-name=objdump)" -d --no-show-raw-insn "$scratch/tested.o" |
         grep -qE '^ *[0-9a-f]+:[[:space:]]+(lock |xchg.*\(|syscall|svc|(ld|st)[al]?xr|swp|cas)' || return 0
     die "CANNOT CHECK: the code has an atomic instruction or a system call in inline assembly." \
         "It may be right, but the explorer cannot see it. Use <stdatomic.h> in its place."
