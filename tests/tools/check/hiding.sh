@@ -21,7 +21,8 @@ compile_tested() {
         ;;
     *)
         # gcc checks a struct's last array only on request. Older code writes [1] or [0] there for [].
-        grep -qzE '\[ *[01] *\] *;[|[:space:]]*\}' "$object.own" || set -- "$@" -fsanitize=bounds-strict
+        grep -ozE '[;{][[:alnum:][:space:]_*,|]+\[ *[01] *\] *;[|[:space:]]*\}' "$object.own" |
+            grep -qzvw return || set -- "$@" -fsanitize=bounds-strict
         $CC $FLAGS "$@" -fdump-tree-ssa="$object.form" -c "$source" -o "$object"
         ;;
     esac

@@ -330,6 +330,7 @@ class Explorer(unittest.TestCase):
             ("never set", "struct { long a[3]; } *s; | s = malloc(99); s[0] = s[x];", both),
             ("cannot see", 'y = strtol("0x", 0, 0);', both),
             ("prints NULL", 'printf("a%s", (char *)p);', both),
+            ("extension", "y = !stdout->_IO_write_ptr;", both),
             ("extension", "y = !(*stdout)._IO_write_ptr;", both),
             ("extension", "\n#ifdef register\n#endif", both),
             (
@@ -985,6 +986,8 @@ class Explorer(unittest.TestCase):
         for compiler in ("CC=gcc", "CC=clang"):
             self.fails("index 3", "", last % 3, compiler)
             self.passes("", last % 1, compiler)
+        for ending in ("return s->few[0];", "y = s->few[1];", "int z[2] = {0}; return z[1];"):
+            self.fails("index 3", "", last % 3 + ending)
 
     def test_a_program_may_end_without_joining(self):
         self.passes("for (;;) sleep(1);", "START(t);", "DELAYS=2")
